@@ -1,0 +1,1 @@
+"""The wire protocol, a Python client, and sources of sound and pictures."""
