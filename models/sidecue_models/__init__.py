@@ -1,0 +1,13 @@
+"""Hearing, seeing, who is who, and the referent model."""
+
+import os
+import warnings
+
+# The libraries read these when they are imported, so they are set before any of ours loads one.
+os.environ.update(
+    PYANNOTE_METRICS_ENABLED="0",
+    ORT_DISABLE_TELEMETRY="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+)
+# peft announces that its 1.0 will need transformers 5. Our bounds keep both below that.
+warnings.filterwarnings("ignore", "Support for Transformers", FutureWarning)

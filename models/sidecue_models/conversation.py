@@ -1,0 +1,139 @@
+"""One session's models, joined: sound and sightings in; turns with their referents out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from PIL import Image
+
+from sidecue_models.hearing.listener import UNDER_WAY_SECONDS, Listener, Speech
+from sidecue_models.hearing.names import WearerNames
+from sidecue_models.hearing.tape import Samples
+from sidecue_models.people.facing import facing
+from sidecue_models.people.lips import watch
+from sidecue_models.people.players import WEARER
+from sidecue_models.people.roster import Attribution, Merged, Roster
+from sidecue_models.referent.frames import Mark, marks_of, prompted_frame
+from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.reader import Reader
+from sidecue_models.seeing.lookback import Lookback
+from sidecue_models.seeing.sighting import Sighting
+from sidecue_models.stages import Stages
+
+PLACE_HOLDS_SECONDS = 1.5  # after this the wearer may have turned, and no direction is given
+
+
+@dataclass(frozen=True)
+class Turn:
+    start: float
+    end: float
+    heard_at: float  # how far the sound had run when the turn could be reported
+    speaker: int | None
+    text: str
+    to: dict[str, float]
+    names_wearer: bool
+    may_be_wearer: bool
+    place: float | None  # the speaker's x in the wearer's view now
+    prompt: str  # the words that the referent model read,
+    frame: Image.Image | None  # and the frame that came before them
+
+
+@dataclass(frozen=True)
+class Seen:
+    time: float
+    marks: list[Mark]
+
+
+Event = Turn | Merged | Seen
+
+
+@dataclass(frozen=True)
+class _Frame:
+    start: float  # of the speech that it was made for
+    speaker: int | None
+    picture: Image.Image
+    tokens: torch.Tensor
+
+
+class Conversation:
+    def __init__(self, stages: Stages, names: Sequence[str]) -> None:
+        self._backbone = stages.backbone
+        self._listener = Listener(stages.segmenter, stages.voices, stages.recogniser)
+        self._names = WearerNames(names)
+        self._lookback = Lookback()
+        self._roster = Roster(stages.voices.match)
+        self._reader = Reader(stages.backbone)
+        self._early_frame: _Frame | None = None
+
+    def hear(self, time: float, samples: Samples) -> Iterator[Event]:
+        self._reader.catch_up()  # here, so that the last turn's cue did not wait for it
+        return self._follow(self._listener.hear(time, samples))
+
+    def see(self, sighting: Sighting) -> Seen:
+        self._lookback.add(sighting)
+        self._roster.see(sighting)
+        return Seen(sighting.time, marks_of(sighting, self._roster.seats.by_track))
+
+    def enrol(self, start: float, end: float) -> Iterator[Event]:
+        return self._merged(self._roster.enrol(start, end))
+
+    def finish(self) -> Iterator[Event]:
+        return self._follow(self._listener.finish())
+
+    def _follow(self, heard: Iterable[Speech]) -> Iterator[Event]:
+        for speech in heard:
+            glimpse = watch(self._lookback, speech)
+            if speech.clauses:
+                who = self._roster.attribute(speech, glimpse)
+                yield from self._merged(who.merges)
+                yield from self._decide(speech, who)
+            else:  # encode the frame while they are still talking
+                self._early_frame = self._frame_for(speech, self._roster.guess(speech, glimpse))
+
+    def _merged(self, merges: list[Merged]) -> Iterator[Merged]:
+        for merge in merges:
+            self._reader.rename(merge.source, merge.into)
+            yield merge
+
+    def _decide(self, speech: Speech, who: Attribution) -> Iterator[Turn]:
+        speaker = who.speaker
+        frame, self._early_frame = self._frame_for(speech, speaker), None
+        listeners = [player for player in self._roster.seats.present if player != speaker]
+        for clause in speech.clauses:
+            text = self._names.mark(clause.text)
+            faced = facing(
+                self._lookback, self._roster.seats.by_track, speaker, clause.start, clause.end
+            )
+            line = Line(speaker, faced, text, frame.tokens if frame else None)
+            yield Turn(
+                start=clause.start,
+                end=clause.end,
+                heard_at=self._listener.heard_until,
+                speaker=speaker,
+                text=clause.text,
+                to=self._reader.answer(line, listeners),
+                names_wearer=text != clause.text,
+                may_be_wearer=who.may_be_wearer,
+                place=self._place_of(speaker),
+                prompt=line.words,
+                frame=frame.picture if frame else None,
+            )
+            frame = None  # one frame serves all the clauses of a stretch
+
+    def _frame_for(self, speech: Speech, speaker: int | None) -> _Frame | None:
+        start, early = speech.stretch.start, self._early_frame
+        sighting = self._lookback.at(start + UNDER_WAY_SECONDS)
+        if sighting is None or speaker == WEARER or speech.stretch.end - start < UNDER_WAY_SECONDS:
+            return None
+        if early and early.speaker == speaker and abs(early.start - start) < UNDER_WAY_SECONDS:
+            return early
+        picture = prompted_frame(sighting, self._roster.seats.by_track, speaker)
+        return _Frame(start, speaker, picture, self._backbone.encode(picture))
+
+    def _place_of(self, speaker: int | None) -> float | None:
+        now = self._listener.heard_until
+        for sighting in reversed(self._lookback.between(now - PLACE_HOLDS_SECONDS, now + 1)):
+            for track, place in sighting.places.items() if sighting.faces else ():
+                if self._roster.seats.by_track.get(track, -1) == speaker:
+                    return place
+        return None

@@ -1,0 +1,36 @@
+"""Files that are made once and kept, and one kind of error for all that can go wrong with them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+
+from sidecue_models.errors import ModelError
+
+
+def build_once(target: Path, build: Callable[[Path], object]) -> Path:
+    """Have `build` write `target` unless it exists. An interrupted build leaves no target."""
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{target}.lock"), TemporaryDirectory(dir=target.parent) as scratch:
+            if not target.exists():
+                build(draft := Path(scratch, target.name))
+                draft.rename(target)
+    return target
+
+
+@contextmanager
+def loading(what: str, variable: str) -> Iterator[None]:
+    """Report any failure inside as a ModelError that names the model and the way out."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except Exception as error:  # each library has failures of its own, and none documents them all
+        reason = next(iter(str(error).strip().splitlines()), type(error).__name__)[:200]
+        raise ModelError(
+            f"Cannot load {what}: {reason.rstrip('.')}. Check the name and the network "
+            f"connection, or set {variable} to a copy on this machine."
+        ) from error

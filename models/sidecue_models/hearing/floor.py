@@ -1,0 +1,90 @@
+"""Who holds the floor: turns the segmenter's sliding windows into stretches of one voice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from sidecue_models.hearing.segmentation import STEP_SAMPLES
+from sidecue_models.hearing.tape import RATE
+
+STEP = STEP_SAMPLES / RATE
+HOP_FRAMES = 7
+HOP_SAMPLES = HOP_FRAMES * STEP_SAMPLES  # 118 ms, a whole number of frames so that windows align
+KEPT_FRAMES = round(12 / STEP)
+EDGE_SECONDS = 0.041  # from the middle of a window's last frame to the window's end
+SPEAKING = 0.5
+PAUSE_FRAMES = 12  # 0.2 s. Every cue waits this long; less cuts sentences between words
+SHORTEST_FRAMES = 9  # 0.15 s, under the length of any word
+REACH_BACK_FRAMES = 40  # how much of a speaker's start may lie under the last speaker's end
+
+
+@dataclass(frozen=True)
+class Stretch:
+    start: float
+    end: float
+    lane: int  # the segmenter's own speaker, which holds for a few seconds only
+    closed: bool  # the speaker has paused
+    overlapped: float  # share of it in which somebody else speaks too
+
+
+class Floor:
+    """Each moment of speech is offered until `release` passes it, and never after."""
+
+    def __init__(self) -> None:
+        self._activity = np.zeros((0, 0), np.float32)  # (frame, lane), newest last
+        self._newest = 0.0  # time of the last frame
+        self._released = -np.inf
+        self._holder: int | None = None  # lane of the last stretch released
+
+    def update(self, window_end: float, window: NDArray[np.float32]) -> None:
+        """Take the activity of a window that ends one hop after the last."""
+        if not self._activity.size:
+            self._activity = np.zeros((KEPT_FRAMES, window.shape[1]), np.float32)
+        self._newest = window_end - EDGE_SECONDS
+        self._activity = np.roll(self._activity, -HOP_FRAMES, axis=0)
+        known = self._activity[-len(window) : -HOP_FRAMES]
+        _, order = linear_sum_assignment(known.T @ window[:-HOP_FRAMES], maximize=True)
+        window = window[:, order]
+        # The newest window has heard the most of what followed, so it weighs the most.
+        known[:] = 0.4 * known + 0.6 * window[:-HOP_FRAMES]
+        self._activity[-HOP_FRAMES:] = window[-HOP_FRAMES:]
+
+    def current(self) -> Stretch | None:
+        """The earliest stretch that has not been released."""
+        speaking = self._activity > SPEAKING
+        times = self._newest - STEP * np.arange(len(speaking))[::-1]
+        fresh = int(np.searchsorted(times, self._released + STEP / 2))
+        runs = [
+            (first, -last, lane)
+            for lane in range(speaking.shape[1])
+            for first, last in _runs(speaking[:, lane], fresh)
+            if last - first >= SHORTEST_FRAMES
+        ]
+        if not runs:
+            return None
+        first, negated_last, lane = min(runs)
+        last = -negated_last
+        crowded = speaking.sum(axis=1) > 1
+        if lane != self._holder:
+            limit = max(0, first - REACH_BACK_FRAMES)
+            while first > limit and speaking[first - 1, lane] and crowded[first - 1]:
+                first -= 1
+        return Stretch(
+            start=float(times[first]),
+            end=float(times[last - 1]),
+            lane=lane,
+            closed=len(speaking) - last >= PAUSE_FRAMES,
+            overlapped=float(crowded[first:last].mean()),
+        )
+
+    def release(self, until: float, lane: int) -> None:
+        self._released, self._holder = max(until, self._released + STEP), lane
+
+
+def _runs(speaking: NDArray[np.bool_], fresh: int) -> list[tuple[int, int]]:
+    """First and one-past-last frame of each run from `fresh` on, bridging short gaps."""
+    frames = fresh + np.flatnonzero(speaking[fresh:])
+    groups = np.split(frames, 1 + np.flatnonzero(np.diff(frames) > PAUSE_FRAMES))
+    return [(int(group[0]), int(group[-1]) + 1) for group in groups if group.size]

@@ -1,0 +1,144 @@
+"""One session's hearing: samples in; speech out, cut into clauses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from sidecue_models.hearing.floor import HOP_SAMPLES, Floor, Stretch
+from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
+from sidecue_models.hearing.tape import RATE, Samples, Tape
+from sidecue_models.hearing.voices import Voice, VoiceEncoder
+from sidecue_models.hearing.words import SENTENCE_ENDS, Recogniser, Word
+
+LEAD_SECONDS = 0.15  # kept from before the onset, where a name's first sound may lie
+TAIL_SECONDS = 0.12
+UNDER_WAY_SECONDS = 0.8
+# Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
+FIRST_READ_SECONDS, REREAD_SECONDS = 3.0, 1.3
+CUT_AT_COMMA_SECONDS, CUT_ANYWHERE_SECONDS = 4.2, 6.5
+GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
+
+
+@dataclass(frozen=True)
+class Clause:
+    start: float
+    end: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Speech:
+    """One voice's speech. Without clauses it is still under way, and will be reported again."""
+
+    stretch: Stretch
+    voice: Voice | None
+    samples: Samples
+    clauses: tuple[Clause, ...] = ()
+
+
+class Listener:
+    """What it reports depends on the sound alone, never on how that was cut into messages."""
+
+    def __init__(self, segmenter: Segmenter, voices: VoiceEncoder, recogniser: Recogniser) -> None:
+        self._segmenter, self._voices, self._recogniser = segmenter, voices, recogniser
+        self._restart(0.0)
+
+    @property
+    def heard_until(self) -> float:
+        return self._tape.end
+
+    def hear(self, time: float, samples: Samples) -> Iterator[Speech]:
+        if time > self._tape.end + GAP_SECONDS:
+            yield from self.finish()
+            self._restart(time)
+        elif time < self._tape.end - GAP_SECONDS:  # sent again, after a reconnect
+            samples = samples[round((self._tape.end - time) * RATE) :]
+        while len(samples):
+            room = HOP_SAMPLES - self._tape.length % HOP_SAMPLES
+            self._tape.append(samples[:room])
+            samples = samples[room:]
+            if self._tape.length % HOP_SAMPLES == 0:
+                yield from self._hop()
+
+    def finish(self) -> Iterator[Speech]:
+        """Report the speech that is under way, as if silence followed."""
+        end = self._tape.end
+        if self._tape.last(RATE).any():
+            yield from self.hear(end, np.zeros(4 * HOP_SAMPLES, np.float32))
+        while stretch := self._floor.current():
+            yield from self._read(stretch, whole=True)
+        self._restart(end)
+
+    def _speech(self, stretch: Stretch, clauses: tuple[Clause, ...] = ()) -> Speech:
+        samples = self._tape.between(stretch.start, stretch.end)
+        return Speech(stretch, self._voices.voice(samples), samples, clauses)
+
+    def _restart(self, time: float) -> None:
+        self._tape, self._floor = Tape(time), Floor()
+        self._announced = False
+        self._read_at = 0.0
+        self._cut_at: float | None = None
+
+    def _hop(self) -> Iterator[Speech]:
+        now = self._tape.end
+        self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)))
+        while (stretch := self._floor.current()) and stretch.closed:
+            yield from self._read(stretch, whole=True)
+        if stretch is None or now - stretch.end > 0.1:  # a pause may have begun: be free for it
+            return
+        length = stretch.end - stretch.start
+        if length >= FIRST_READ_SECONDS and now - self._read_at >= REREAD_SECONDS:
+            self._read_at = now
+            yield from self._read(stretch, whole=False)
+        elif length >= UNDER_WAY_SECONDS and not self._announced:
+            self._announced = True
+            yield self._speech(stretch)
+
+    def _read(self, stretch: Stretch, whole: bool) -> Iterator[Speech]:
+        resumed = self._cut_at is not None and stretch.start - self._cut_at < 0.05
+        origin = max(self._tape.start, stretch.start - (0.03 if resumed else LEAD_SECONDS))
+        samples = self._tape.between(origin, stretch.end + TAIL_SECONDS)
+        words = self._recogniser.words(samples, timed=not whole)
+        start, end = max(stretch.start, self._tape.start), stretch.end
+        if not whole:
+            count = finished_words(words, end - start)
+            if count:
+                end = min(end, origin + words[count].start)
+            if end - start < 0.3 or not count:
+                if stretch.end - start < CUT_ANYWHERE_SECONDS:
+                    return
+                end, count = stretch.end, len(words)
+            words = words[:count]
+        self._floor.release(end, stretch.lane)
+        self._announced, self._cut_at = False, None if whole else end
+        if end > start and (clauses := sentences(words, origin, start, end)):
+            said = Stretch(start, end, stretch.lane, whole, stretch.overlapped)
+            yield self._speech(said, clauses)
+
+
+def finished_words(words: list[Word], seconds: float) -> int:
+    """How many words of unfinished speech can go now. Whisper ends any text with a full stop,
+    so only marks that more words follow are trusted."""
+    marks = SENTENCE_ENDS + ((",", ";") if seconds >= CUT_AT_COMMA_SECONDS else ())
+    for count in range(len(words) - 1, 0, -1):
+        text = words[count - 1].text
+        # A comma early on follows a name or a "well", which belongs with what comes next.
+        if text.endswith(marks) and (text.endswith(SENTENCE_ENDS) or count >= 4):
+            return count
+    return max(0, len(words) - 2) if seconds >= CUT_ANYWHERE_SECONDS else 0
+
+
+def sentences(words: list[Word], origin: float, start: float, end: float) -> tuple[Clause, ...]:
+    """Split at sentence ends. The clauses tile the span from `start` to `end`."""
+    cuts = [(0, start)]
+    for i, (before, word) in enumerate(pairwise(words), start=1):
+        time = origin + word.start
+        if before.text.endswith(SENTENCE_ENDS) and cuts[-1][1] + 0.2 < time < end - 0.2:
+            cuts.append((i, time))
+    clauses = (
+        Clause(begin, finish, " ".join(word.text for word in words[i:j]))
+        for (i, begin), (j, finish) in pairwise([*cuts, (len(words), end)])
+    )
+    return tuple(clause for clause in clauses if any(map(str.isalnum, clause.text)))

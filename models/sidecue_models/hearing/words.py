@@ -1,0 +1,105 @@
+"""Words from a few seconds of speech, with whisperx's model."""
+
+import hashlib
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sidecue_models.files.cache import build_once, loading
+from sidecue_models.files.hub import model_folder
+from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.settings import ModelSettings
+
+# Half of Whisper's usual 30 s halves its time at the same error rate. At 10 s it starts to loop.
+WINDOW_SAMPLES = 15 * RATE
+MEL_HOP = 160
+TOKENS_PER_SECOND = 8  # twice the rate of fast speech; the cap ends a loop
+# Whisper's own defaults for "this was not speech", and a floor under which words are guesses.
+NO_SPEECH, UNSURE_LOGPROB, GARBLED_LOGPROB = 0.6, -1.0, -1.8
+SENTENCE_ENDS = (".", "?", "!")
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # with its punctuation
+    start: float  # seconds into the samples
+    end: float
+
+
+class Recogniser:
+    def __init__(self, settings: ModelSettings) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            from faster_whisper.tokenizer import Tokenizer
+            from whisperx.asr import WhisperModel
+            from whisperx.audio import log_mel_spectrogram
+
+        with loading(f"the speech model {settings.whisper}", "SIDECUE_WHISPER"):
+            folder = _converted(settings)
+            self._whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1)
+        self._mel = log_mel_spectrogram
+        multilingual = self._whisper.model.is_multilingual
+        self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", "en")
+        # No earlier text and no hotwords: on noise, Whisper repeats whatever it is prompted with.
+        self._prompt = self._whisper.get_prompt(self._tokenizer, [], without_timestamps=True)
+        self._suppressed = [-1, *self._tokenizer.non_speech_tokens]
+
+    def words(self, samples: Samples, timed: bool) -> list[Word]:
+        """Unless `timed`, the words of a lone sentence all get the whole span, to save time."""
+        samples = samples[:WINDOW_SAMPLES]
+        seconds = len(samples) / RATE
+        levelled = samples * (0.5 / max(float(np.abs(samples).max(initial=0)), 1e-3))
+        mel = self._mel(levelled, self._whisper.model.n_mels, WINDOW_SAMPLES - len(samples))
+        encoded = self._whisper.encode(mel.numpy())
+        tokens = self._decode(encoded, seconds)
+        texts = self._tokenizer.decode(tokens).split()
+        if not timed and not any(text.endswith(SENTENCE_ENDS) for text in texts[:-1]):
+            return [Word(text, 0, seconds) for text in texts]
+        if not texts:
+            return []
+        frames = len(samples) // MEL_HOP
+        words: list[Word] = []
+        for piece in self._whisper.find_alignment(self._tokenizer, [tokens], encoded, frames)[0]:
+            if words and not piece["word"].startswith(" "):  # punctuation, or the rest of a word
+                words[-1] = Word(words[-1].text + piece["word"], words[-1].start, words[-1].end)
+            else:
+                words.append(
+                    Word(piece["word"].strip(), float(piece["start"]), float(piece["end"]))
+                )
+        return words
+
+    def _decode(self, encoded: Any, seconds: float) -> list[int]:
+        [result] = self._whisper.model.generate(
+            encoded,
+            [self._prompt],
+            beam_size=1,
+            # CTranslate2 writes at most half of this.
+            max_length=2 * (8 + round(TOKENS_PER_SECOND * seconds)),
+            no_repeat_ngram_size=5,
+            suppress_tokens=self._suppressed,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        tokens = [token for token in result.sequences_ids[0] if token < self._tokenizer.eot]
+        logprob = result.scores[0] * len(tokens) / (len(tokens) + 1)
+        floor = UNSURE_LOGPROB if result.no_speech_prob > NO_SPEECH else GARBLED_LOGPROB
+        return tokens if logprob > floor else []
+
+
+def _converted(settings: ModelSettings) -> Path:
+    """The model in CTranslate2's format, converted the first time that it is used."""
+    if (Path(settings.whisper) / "model.bin").exists():
+        return Path(settings.whisper)
+
+    def convert(target: Path) -> None:
+        from ctranslate2.converters import TransformersConverter
+
+        source = model_folder(settings.whisper, settings.cache)
+        extras = ["tokenizer.json", "preprocessor_config.json"]
+        converter = TransformersConverter(str(source), copy_files=extras)
+        converter.convert(str(target), quantization="int8")
+
+    name = hashlib.sha256(settings.whisper.encode()).hexdigest()[:12]
+    return build_once(settings.cache / f"whisper-{name}", convert)

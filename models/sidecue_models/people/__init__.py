@@ -1,0 +1,1 @@
+"""One player per person: voices joined to faces, and whom each one faces."""

@@ -1,0 +1,1 @@
+"""The vision-language model that says whom a speaker means."""

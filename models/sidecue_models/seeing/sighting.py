@@ -1,0 +1,37 @@
+"""What one camera frame showed. Places are fractions of its width and height."""
+
+from dataclasses import dataclass
+
+from PIL import Image
+
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+
+# On the training faces, heads turned by 0, 15, 30 and 60 degrees measure 0, 13, 25 and 43 (each
+# give or take 6), and heads lowered by 15 and 30 degrees measure -5 and -14.
+CAMERA_YAW, NEAR_YAW, NEIGHBOUR_YAW, DOWN_PITCH = 10, 18, 35, -10
+
+
+@dataclass(frozen=True)
+class Face:
+    box: Box
+    yaw: float  # degrees away from the camera, positive towards the image's right
+    pitch: float  # degrees, positive upwards; in a sighting, from this person's own level
+    mouth: float  # gap between the lips, in face heights
+    keypoints: dict[str, Point]  # the head's, and the upper body's where it is known
+
+    @property
+    def x(self) -> float:
+        return (self.box[0] + self.box[2]) / 2
+
+    @property
+    def is_towards_camera(self) -> bool:
+        return abs(self.yaw) < NEAR_YAW and self.pitch >= DOWN_PITCH
+
+
+@dataclass(frozen=True)
+class Sighting:
+    time: float
+    faces: dict[int, Face]  # by track
+    places: dict[int, float]  # every known track's x, outside 0 to 1 when it is out of view
+    picture: Image.Image  # scaled down to what the referent model reads

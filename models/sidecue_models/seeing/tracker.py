@@ -1,0 +1,107 @@
+"""Keeps one number on each face while the camera moves and people leave its view."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from sidecue_models.seeing.appearance import Look, blend, difference
+from sidecue_models.seeing.sighting import Box
+
+MOST_TRACKS = 12
+# A face counts once it has been seen for this long, with few frames missed. A flicker is nobody.
+CONFIRM_SECONDS, MOST_MISSED = 0.25, 2
+# Costs, in units of `appearance.difference`. On the training faces, a face differs from its owner's
+# usual look by 0.11 (95% are under 0.19), and from another person's by 0.26.
+NEW_TRACK_COST = 0.31
+MOVED_COST = 0.1  # the most that a wrong place costs, so that looks win when people swap seats
+STAYED_BONUS = 0.2  # a face that is where one was a moment ago is that face, however it turns
+TURN_COST = 0.02  # for a camera that turns by a frame's width in a second
+
+
+@dataclass
+class _Track:
+    place: NDArray[np.float64]  # (x, y) in the newest frame, kept up while out of view
+    look: Look
+    first_seen: float
+    seen: float
+    sightings: int = 0
+    missed: int = 0  # frames in a row
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.seen - self.first_seen >= CONFIRM_SECONDS
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self._tracks: dict[int, _Track] = {}
+        self._numbers = count()
+        self._time = 0.0
+
+    @property
+    def places(self) -> dict[int, float]:
+        """The x of each confirmed track."""
+        return {n: float(t.place[0]) for n, t in self._tracks.items() if t.is_confirmed}
+
+    def update(self, time: float, boxes: list[Box], looks: list[Look]) -> list[int]:
+        """The track of each box."""
+        self._age()
+        corners = np.reshape(boxes, (-1, 2, 2))
+        centres, widths = corners.mean(axis=1), corners[:, 1, 0] - corners[:, 0, 0]
+        matches = self._match(time, centres, widths, looks) if boxes and self._tracks else {}
+        if matches:
+            shift = np.median([centres[i] - self._tracks[n].place for i, n in matches.items()], 0)
+            for track in self._tracks.values():
+                track.place = track.place + shift
+        for i, look in enumerate(looks):
+            if i not in matches:
+                matches[i] = next(self._numbers)
+                self._tracks[matches[i]] = _Track(centres[i], look, time, time)
+            track = self._tracks[matches[i]]
+            track.sightings, track.missed = track.sightings + 1, 0
+            share = max(1 / track.sightings, min(0.3, (time - track.seen) / 10))
+            track.place, track.look, track.seen = centres[i], blend(track.look, look, share), time
+        if boxes:
+            self._time = time
+        return [matches[i] for i in range(len(boxes))]
+
+    def _match(
+        self,
+        time: float,
+        centres: NDArray[np.float64],
+        widths: NDArray[np.float64],
+        looks: list[Look],
+    ) -> dict[int, int]:
+        """Try each camera shift that puts some track on some face, and keep the best fit."""
+        numbers, tracks = list(self._tracks), self._tracks.values()
+        unlike = np.array([[difference(look, t.look) for t in tracks] for look in looks])
+        offsets = centres[:, None] - np.array([t.place for t in tracks])  # (face, track, 2)
+        elapsed = max(time - self._time, 0.05)
+        stayed = np.array([STAYED_BONUS * (0.3 + 0.7 * (time - t.seen < 2)) for t in tracks])
+        fits = []
+        for shift in [np.zeros(2), *offsets.reshape(-1, 2)]:
+            faces_away = np.linalg.norm(offsets - shift, axis=-1) / np.median(widths)
+            moved = np.clip(faces_away - 0.7, 0, 1)
+            # Some shift puts any lone face on any track, which proves nothing.
+            anchored = not shift.any() or (moved < 0.5).any(axis=1).sum() > 1
+            cost = unlike + MOVED_COST * moved - anchored * stayed * (1 - moved)
+            gain = np.maximum(NEW_TRACK_COST - cost, 0)
+            rows, columns = linear_sum_assignment(gain, maximize=True)
+            total = gain[rows, columns].sum() - TURN_COST * np.linalg.norm(shift) / elapsed
+            pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+            fits.append((total, {i: numbers[j] for i, j in pairs if gain[i, j] > 0}))
+        return max(fits, key=lambda fit: fit[0])[1]
+
+    def _age(self) -> None:
+        for track in self._tracks.values():
+            track.missed += 1
+        kept = [
+            (number, track)
+            for number, track in self._tracks.items()
+            if track.is_confirmed or track.missed <= MOST_MISSED + 1
+        ]
+        kept.sort(key=lambda item: item[1].seen)
+        self._tracks = dict(kept[-MOST_TRACKS:])
