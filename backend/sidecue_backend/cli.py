@@ -1,0 +1,118 @@
+"""The command line. It imports a command only to run it, so that --help is quick."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from sidecue_backend.errors import UsageError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+
+    from pydantic import ValidationError
+
+    from sidecue_bridge.client import StreamError
+    from sidecue_bridge.protocol import describe
+    from sidecue_bridge.recording import RecordingError
+    from sidecue_models.errors import DataError, ModelError
+
+    try:
+        import_module(f"sidecue_backend.commands.{options.command}").run(options)
+    except BrokenPipeError:  # the reader of our output, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (UsageError, RecordingError, StreamError, ModelError, DataError, OSError) as error:
+        print(f"sidecue: {error}", file=sys.stderr)
+        return 1
+    except ValidationError as error:
+        print(f"sidecue: A setting is wrong. {describe(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "sidecue", description="A listening aid: who is speaking, and whether it is to you."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    _add_playback(command("demo", "Play the bundled scene through a server, and show the cues."))
+
+    replay = command("replay", "Stream an audio or video file to a server, in real time.")
+    replay.add_argument("file", type=Path)
+    replay.add_argument(
+        "--name", action="append", default=[], help="the wearer's name; repeat it for nicknames"
+    )
+    replay.add_argument(
+        "--enrol",
+        nargs=2,
+        type=_between(float, 0, 86_400),
+        metavar=("START", "END"),
+        help="seconds between which the speech is the wearer's",
+    )
+    replay.add_argument("--url", help="a running server (default: start one)")
+    replay.add_argument("--token", help="a device token of that server")
+    _add_playback(replay)
+
+    serve = command("serve", "Run the server.")
+    serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    serve.add_argument(
+        "--port", type=_between(int, 0, 65_535), default=8765, help="default: %(default)s"
+    )
+    actions = command("token", "Manage device tokens.").add_subparsers(dest="action", required=True)
+    create = actions.add_parser("create", help="Print a new device token for a wearer.")
+    create.add_argument("name", help="the wearer, who is made if need be")
+    for uses_database in (serve, create):
+        uses_database.add_argument(
+            "--database", metavar="URL", help="SQLAlchemy URL (default: SQLite in SIDECUE_HOME)"
+        )
+
+    train = command("train", "Fine-tune an adapter for the referent model.")
+    train.add_argument("scenes", type=Path, help="a folder of NAME.mp4, each with its NAME.json")
+    train.add_argument("--out", type=Path, required=True, help="a folder for the adapter")
+    train.add_argument("--ami", type=Path, metavar="DIR", help="AMI's annotations, as NXT files")
+    train.add_argument(
+        "--meetings", metavar="A,B", help="which of them to read too, without frames"
+    )
+    train.add_argument("--start-from", type=Path, metavar="DIR", help="an adapter to train further")
+    train.add_argument(
+        "--learning-rate", type=_between(float, 0, 1), default=8e-4, help="default: 8e-4"
+    )
+    train.add_argument("--passes", type=_between(int, 1, 100), default=3, help="default: 3")
+    train.add_argument("--seed", type=_between(int, 0, 2**32), default=0, help="default: 0")
+    train.add_argument("--threads", type=_between(int, 1, 256), default=1, help="default: 1")
+    return parser
+
+
+def _add_playback(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print each message as a line of JSON")
+    parser.add_argument("--fast", action="store_true", help="go as fast as the server can")
+    parser.add_argument("--no-video", action="store_true", help="send the sound alone")
+    parser.add_argument(
+        "--fps",
+        type=_between(float, 0.01, 60),
+        default=10,
+        help="most frames a second (default: 10)",
+    )
+    parser.add_argument("--frames", type=Path, metavar="DIR", help="save what the model sees")
+    parser.add_argument(
+        "--render", type=Path, metavar="OUT.mp4", help="write a video with prompts, words and cues"
+    )
+
+
+def _between(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= (value := kind(text)) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
+        return value
+
+    return number

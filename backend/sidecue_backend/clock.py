@@ -1,0 +1,24 @@
+"""The client's capture clock, as far as the server can tell it."""
+
+from collections import deque
+
+# The quickest arrival in this long sets the clock. So a stalled link shows as lag, while two
+# clocks that drift apart over a day do not.
+MEMORY_SECONDS = 30
+
+
+class CaptureClock:
+    def __init__(self) -> None:
+        self._offsets: deque[tuple[float, float]] = deque()  # (wall time, offset), offsets rising
+
+    def note(self, captured: float, wall: float) -> None:
+        """Sound captured up to `captured` has arrived."""
+        offset = wall - captured
+        while self._offsets and self._offsets[-1][1] >= offset:
+            self._offsets.pop()
+        self._offsets.append((wall, offset))
+        while self._offsets[0][0] < wall - MEMORY_SECONDS:
+            self._offsets.popleft()
+
+    def read(self, wall: float) -> float:
+        return wall - self._offsets[0][1] if self._offsets else 0.0

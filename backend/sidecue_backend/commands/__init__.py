@@ -1,0 +1,1 @@
+"""What each command does. The command line imports one only when it runs."""

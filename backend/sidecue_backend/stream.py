@@ -1,0 +1,137 @@
+"""One socket on /v1/stream: the hello, then media in and messages out."""
+
+import asyncio
+from contextlib import suppress
+from time import monotonic
+
+from fastapi import WebSocket, WebSocketDisconnect
+
+from sidecue_backend.pcm import PcmDecoder
+from sidecue_backend.registry import Registry
+from sidecue_backend.runner import Runner
+from sidecue_backend.tokens import Tokens
+from sidecue_bridge.protocol import (
+    LIMITS,
+    End,
+    Enrol,
+    Error,
+    Hello,
+    Kind,
+    Media,
+    ProtocolError,
+    Ready,
+    parse_client_message,
+)
+
+CLOSE_CODES = {"internal": 1011, "busy": 1013}
+REFUSED = 1008
+REWIND_SECONDS = 30  # a client that reconnects may send this much sound again
+
+
+async def stream(socket: WebSocket, tokens: Tokens, registry: Registry) -> None:
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        try:
+            hello = await _hello(socket)
+            if (device := await asyncio.to_thread(tokens.device_of, hello.token)) is None:
+                message = "The server does not know this token. Make one: sidecue token create NAME"
+                raise ProtocolError("bad_token", message)
+            await _attend(socket, registry, device, hello)
+        except ProtocolError as error:
+            refusal = Error(code=error.code, message=str(error), fatal=True)
+            await socket.send_text(refusal.model_dump_json())
+            await socket.close(CLOSE_CODES.get(error.code, REFUSED))
+
+
+async def _hello(socket: WebSocket) -> Hello:
+    try:
+        first = await asyncio.wait_for(_receive(socket), LIMITS.hello_seconds)
+        message = parse_client_message(first) if isinstance(first, str) else None
+    except TimeoutError:
+        late = f"No hello came within {LIMITS.hello_seconds:g} seconds."
+        raise ProtocolError("bad_hello", late) from None
+    except ProtocolError as error:
+        raise ProtocolError("bad_hello", f"The hello is malformed. {error}") from None
+    if not isinstance(message, Hello):
+        raise ProtocolError("bad_hello", "The first message must be a hello, as JSON text.")
+    return message
+
+
+async def _attend(socket: WebSocket, registry: Registry, device: int, hello: Hello) -> None:
+    place = registry.join(device, hello, ousted := asyncio.Event())
+    tasks: list[asyncio.Task[object]] = []
+    try:
+        heard_until = round(place.runner.received_until, 3)
+        ready = Ready(session=place.id, resume=place.resume, limits=LIMITS, heard_until=heard_until)
+        await socket.send_text(ready.model_dump_json())
+        jobs = _read(socket, place.runner, hello), _write(socket, place.runner), ousted.wait()
+        tasks = [asyncio.create_task(job) for job in jobs]
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.gather(*done)
+        if ousted.is_set():
+            raise ProtocolError("replaced", "A newer connection has resumed this session.")
+        registry.close(place)
+        await socket.close()
+    except ProtocolError:
+        if not ousted.is_set():
+            registry.close(place)
+        raise
+    finally:
+        for task in tasks:
+            task.cancel()
+        registry.leave(place, ousted)
+
+
+async def _read(socket: WebSocket, runner: Runner, hello: Hello) -> None:
+    """Runs until the client goes."""
+    decoder, ended = PcmDecoder(hello.audio), False
+    second, count = 0, 0
+    while True:
+        data = await _receive(socket)
+        second, count = int(monotonic()), count + 1 if int(monotonic()) == second else 1
+        if ended:
+            continue
+        try:
+            if hello.pace == "batch" or count <= LIMITS.messages_per_second:
+                ended = await _take(data, runner, decoder)
+            elif count == LIMITS.messages_per_second + 1:
+                limit = f"Messages past {LIMITS.messages_per_second} a second are dropped."
+                raise ProtocolError("too_fast", limit)
+        except ProtocolError as error:
+            if error.code == "bad_audio":  # all that follows would be noise
+                raise
+            await runner.post(Error(code=error.code, message=str(error)))
+
+
+async def _take(data: str | bytes, runner: Runner, decoder: PcmDecoder) -> bool:
+    """Hand one message to the session, and say whether it was the last."""
+    match message := parse_client_message(data) if isinstance(data, str) else Media.unpack(data):
+        case Media(kind=Kind.JPEG):
+            await runner.see(message)
+        case Media() if message.time < runner.received_until - REWIND_SECONDS:
+            raise ProtocolError("bad_media", "The audio's time has gone back. It must run on.")
+        case Media():
+            await runner.hear(decoder.decode(message.time, message.payload))
+        case Hello():
+            raise ProtocolError("bad_message", "This socket has had its hello.")
+        case Enrol() if message.end <= message.start:
+            raise ProtocolError("bad_message", "An enrolment must end after it starts.")
+        case Enrol() | End():
+            await runner.give(message)
+    return isinstance(message, End)
+
+
+async def _write(socket: WebSocket, runner: Runner) -> None:
+    """Runs until the session ends."""
+    while not isinstance(message := await runner.next_message(), End):
+        if isinstance(message, Error) and message.fatal:
+            raise ProtocolError(message.code, message.message)
+        await socket.send_text(message.model_dump_json())
+
+
+async def _receive(socket: WebSocket) -> str | bytes:
+    event = await socket.receive()
+    if event["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect(event["code"])
+    data: str | bytes = event["bytes"] if event.get("text") is None else event["text"]
+    return data

@@ -1,0 +1,118 @@
+import json
+import socket
+import subprocess
+import sys
+
+import av
+import pytest
+from fakes import QUESTION, REMARK, fake_stages, talk
+from media import write_recording
+from PIL import Image
+
+from sidecue_backend.cli import main
+from sidecue_backend.tokens import Tokens
+from sidecue_models.stages import Stages
+
+
+@pytest.fixture
+def recording(tmp_path):
+    sound = talk(0.2, (REMARK, 1.2), 0.5, (QUESTION, 1.2), 0.4)
+    pictures = [Image.new("RGB", (64, 48), "teal")] * 85
+    return str(write_recording(tmp_path / "talk.mp4", sound, codec="aac", pictures=pictures))
+
+
+@pytest.fixture
+def faked(monkeypatch):
+    monkeypatch.setattr(Stages, "load", lambda settings: fake_stages())
+
+
+def refusal(capsys, *arguments):
+    assert main(list(map(str, arguments))) == 1
+    out, err = capsys.readouterr()
+    [line] = [line for line in err.splitlines() if not line.startswith("Loading the models")]
+    assert out == ""
+    return line
+
+
+def test_a_token_is_printed_alone_and_stored_hashed(capsys, home):
+    assert main(["token", "create", "Sam"]) == main(["token", "create", "Sam"]) == 0
+    first, second = capsys.readouterr().out.splitlines()
+    tokens = Tokens(home)
+    assert [tokens.device_of(token) for token in (first, second, "guess")] == [1, 2, None]
+    assert first.encode() not in (home / "sidecue.db").read_bytes()
+
+
+def test_replay_prints_json_with_arrival_times(capsys, recording, start_server):
+    url, token = start_server()
+    assert main(["replay", recording, "--json", "--url", url, "--token", token]) == 0
+    messages = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    turns = [message for message in messages if message["type"] == "turn"]
+    assert len(turns) == 2
+    assert all(turn["received"] > turn["end"] for turn in turns)
+
+
+@pytest.mark.usefixtures("faked")
+def test_a_fast_replay_has_no_arrival_times_and_leaves_no_state(capsys, recording, home):
+    assert main(["replay", recording, "--json", "--fast"]) == 0
+    out = capsys.readouterr().out
+    assert '"cue"' in out
+    assert "received" not in out
+    assert not home.exists()
+
+
+@pytest.mark.usefixtures("faked")
+def test_replay_saves_frames_and_a_video(capsys, recording, tmp_path):
+    frames, video = tmp_path / "frames", tmp_path / "new" / "out.mp4"
+    assert main(["replay", recording, "--fast", f"--frames={frames}", f"--render={video}"]) == 0
+    assert ">>> Player2 is talking to you" in capsys.readouterr().out
+    assert [Image.open(path).size for path in frames.glob("*.png")] == [(320, 192)] * 2
+    assert "Player2: What do you think?" in (frames / "prompt.txt").read_text()
+    with av.open(str(video)) as container:
+        assert container.streams.audio
+        pictures = [frame.to_image() for frame in container.decode(video=0)]
+    behind_cue = [picture.getpixel((480, 452))[1] for picture in (pictures[5], pictures[-1])]
+    assert behind_cue[0] > 100 > behind_cue[1]
+
+
+def test_files_that_cannot_be_replayed(capsys, tmp_path):
+    mute = write_recording(tmp_path / "mute.mp4", pictures=[Image.new("RGB", (64, 48))] * 3)
+    (tmp_path / "notes.mp4").write_text("not a video")
+    assert "no file" in refusal(capsys, "replay", tmp_path / "missing.mp4")
+    assert "no sound" in refusal(capsys, "replay", mute)
+    assert "Cannot read" in refusal(capsys, "replay", tmp_path / "notes.mp4")
+    assert "Cannot read" in refusal(capsys, "replay", tmp_path)
+
+
+def test_options_that_cannot_be_met(capsys, recording, monkeypatch):
+    assert "overwrite" in refusal(capsys, "replay", recording, "--render", recording)
+    assert "--token" in refusal(capsys, "replay", recording, "--url", "ws://127.0.0.1:1")
+    assert "name" in refusal(capsys, "token", "create", " ")
+    assert "database" in refusal(capsys, "token", "create", "Sam", "--database", "nonsense")
+    monkeypatch.setenv("SIDECUE_SESSIONS", "many")
+    assert "sessions" in refusal(capsys, "serve")
+
+
+def test_a_wrong_token(capsys, recording, start_server):
+    url, _ = start_server()
+    assert "token" in refusal(capsys, "replay", recording, "--url", url, "--token", "wrong")
+
+
+def test_a_port_that_is_taken_and_has_no_server(capsys, recording):
+    with socket.socket() as taken:
+        taken.bind(("127.0.0.1", 0))
+        port = taken.getsockname()[1]
+        address = f"127.0.0.1:{port}"
+        assert "Cannot reach" in refusal(capsys, "replay", recording, "--url", address, "--token=x")
+        taken.listen()
+        assert "Cannot listen" in refusal(capsys, "serve", "--port", port)
+
+
+def test_help_loads_no_heavy_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "sidecue_backend", "--help"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "replay" in done.stdout
+    assert "torch" not in done.stderr

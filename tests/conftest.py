@@ -1,0 +1,34 @@
+import os
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from sidecue_models.settings import ModelSettings
+from sidecue_models.stages import Stages
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIDECUE_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("SIDECUE_DATABASE", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the data in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def stages():
+    """The real models. The first run downloads them."""
+    with closing(Stages.load(ModelSettings())) as loaded:
+        yield loaded

@@ -1,0 +1,98 @@
+"""Stand-ins for the models. A person's voice is a tone, and what they say is in a script."""
+
+from io import BytesIO
+
+import numpy as np
+import torch
+from PIL import Image
+
+from sidecue_models.hearing.segmentation import STEP_SAMPLES
+from sidecue_models.hearing.tape import RATE
+from sidecue_models.hearing.voices import Voice
+from sidecue_models.hearing.words import Word
+from sidecue_models.stages import Stages
+
+PITCHES = (400, 1000, 2400)
+QUESTION, REMARK, ANSWER = range(3)
+SCRIPT = ("What do you think?", "It may rain later today.", "Do you mean me?")
+
+
+def tone(person, seconds, rate=RATE):
+    times = np.arange(round(seconds * rate)) / rate
+    return (0.2 * np.sin(2 * np.pi * PITCHES[person] * times)).astype(np.float32)
+
+
+def talk(*parts, rate=RATE):
+    """Each part is seconds of silence, or (person, seconds)."""
+    pieces = [tone(*p, rate) if isinstance(p, tuple) else np.zeros(int(p * rate)) for p in parts]
+    return np.concatenate(pieces).astype(np.float32)
+
+
+def pcm(samples):
+    return (samples * 32767).astype("<i2").tobytes()
+
+
+def jpeg(size=(64, 48)):
+    Image.new("RGB", size, "grey").save(buffer := BytesIO(), "JPEG")
+    return buffer.getvalue()
+
+
+def strengths(samples):
+    waves = np.exp(2j * np.pi * np.outer(np.arange(samples.shape[-1]) / RATE, PITCHES))
+    return np.abs(samples @ waves) / samples.shape[-1]
+
+
+class Segmenter:
+    def activity(self, window):
+        frames = window[360 : 360 + 293 * STEP_SAMPLES].reshape(293, -1)
+        active = (strengths(frames) > 0.04).astype(np.float32)
+        # Like the real model, it keeps no order among its speakers.
+        return np.roll(active, int(np.abs(window).sum()) % 3, axis=1)
+
+
+class Voices:
+    match = 0.91
+
+    def voice(self, samples):
+        if len(samples) < RATE // 4:
+            return None
+        return Voice(np.eye(3)[strengths(samples).argmax()], len(samples) / RATE, -20.0)
+
+
+class Recogniser:
+    def words(self, samples, timed):
+        """The speaker's line, again and again at 0.4 s a word."""
+        line = SCRIPT[strengths(samples).argmax()].split()
+        count = max(len(line), int(len(samples) / RATE / 0.4))
+        return [Word(line[i % len(line)], 0.4 * i, 0.4 * i + 0.4) for i in range(count)]
+
+
+class Backbone:
+    def encode(self, frame):
+        return torch.zeros(1, 1)
+
+    def read(self, lines, cache=None, opening=True):
+        """A line with "you" is for the wearer, and any other for the group."""
+        logits = torch.zeros(len(lines), 11)
+        for row, line in zip(logits, lines, strict=True):
+            row[0 if "you" in line.text else -1] = 5
+        return logits
+
+
+class Detectors:
+    def faces(self, picture):
+        return []
+
+    def close(self):
+        pass
+
+
+def fake_stages(**others):
+    parts = {
+        "segmenter": Segmenter(),
+        "voices": Voices(),
+        "recogniser": Recogniser(),
+        "backbone": Backbone(),
+        "detectors": Detectors(),
+    }
+    return Stages(**parts | others)

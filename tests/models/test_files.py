@@ -1,0 +1,89 @@
+import ctypes
+import hashlib
+import os
+import zipfile
+
+import pytest
+
+from sidecue_models.errors import ModelError
+from sidecue_models.files import hub
+from sidecue_models.files.cache import build_once
+from sidecue_models.files.wheels import Wheel
+from sidecue_models.hearing.voices import VoiceEncoder
+from sidecue_models.referent.backbone import Backbone
+from sidecue_models.seeing.detectors import Detectors
+from sidecue_models.settings import ModelSettings
+
+
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    """pip's only source is a folder with one small wheel."""
+    with zipfile.ZipFile(tmp_path / "toy-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("toy/weights.bin", "weights")
+        wheel.writestr(
+            "toy-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: toy\nVersion: 1.0"
+        )
+        wheel.writestr("toy-1.0.dist-info/WHEEL", "Wheel-Version: 1.0")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    return tmp_path
+
+
+def test_a_wheels_files_come_from_the_users_index_and_are_checked(index):
+    with pytest.raises(ValueError, match="wrong hash"):
+        Wheel("toy==1.0", {"toy/weights.bin": "0" * 64}).unpacked(index / "cache")
+    wheel = Wheel("toy==1.0", {"toy/weights.bin": hashlib.sha256(b"weights").hexdigest()})
+    assert (wheel.unpacked(index / "cache") / "weights.bin").read_text() == "weights"
+
+
+def test_an_index_without_the_model_gets_one_message(index):
+    with pytest.raises(ModelError, match=r"^Cannot load the voice model.*SIDECUE_VOICES.*$"):
+        VoiceEncoder(ModelSettings(cache=index / "cache"))
+
+
+def test_a_hub_that_cannot_be_reached_gets_one_message(tmp_path, monkeypatch):
+    def unreachable(*arguments, **options):
+        raise ConnectionError("no route\nand more")
+
+    monkeypatch.setattr(hub, "snapshot_download", unreachable)
+    with pytest.raises(ModelError, match=r"^Cannot load .*SmolVLM2.*no route.*SIDECUE_BACKBONE.*$"):
+        Backbone.load(ModelSettings(cache=tmp_path))
+
+
+def test_a_fetched_model_is_not_asked_for_again(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(hub, "snapshot_download", lambda n, **_: asked.append(n) or str(tmp_path))
+    assert [hub.model_folder("some/model", tmp_path) for _ in range(2)] == [tmp_path] * 2
+    assert asked == ["some/model"]
+
+
+def test_an_interrupted_build_leaves_nothing_that_looks_whole(tmp_path):
+    def interrupted(path):
+        path.write_text("half")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        build_once(tmp_path / "model", interrupted)
+    assert build_once(tmp_path / "model", lambda p: p.write_text("whole")).read_text() == "whole"
+
+
+def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
+    from mediapipe.tasks.python.core import mediapipe_c_bindings
+
+    def missing(*arguments):
+        raise OSError("libEGL.so.1: cannot open shared object file")
+
+    monkeypatch.setattr(mediapipe_c_bindings, "_shared_lib", None)
+    monkeypatch.setattr(ctypes, "CDLL", missing)
+    with pytest.raises(ModelError, match=r"libEGL\.so\.1.*apt-get install libegl1"):
+        Detectors(ModelSettings())
+
+
+def test_telemetry_is_off():
+    from huggingface_hub.constants import HF_HUB_DISABLE_TELEMETRY
+
+    assert HF_HUB_DISABLE_TELEMETRY
+    assert (os.environ["PYANNOTE_METRICS_ENABLED"], os.environ["ORT_DISABLE_TELEMETRY"]) == (
+        "0",
+        "1",
+    )

@@ -1,0 +1,122 @@
+import fakes
+import numpy as np
+import pytest
+from fakes import QUESTION, REMARK, talk
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sidecue_backend.commands.demo import SCENE
+from sidecue_bridge.recording import Recording
+from sidecue_models.hearing.listener import Listener, finished_words
+from sidecue_models.hearing.names import WearerNames
+from sidecue_models.hearing.tape import RATE, Tape
+from sidecue_models.hearing.words import Word
+from sidecue_models.people.profile import likeness
+
+
+def clauses_of(sound, cuts=None):
+    """Each clause as (start, end, text, when it was reported)."""
+    listener = Listener(fakes.Segmenter(), fakes.Voices(), fakes.Recogniser())
+    found, time = [], 0
+    for piece in np.split(sound, cuts or []):
+        for speech in listener.hear(time, piece):
+            found += [(c.start, c.end, c.text, listener.heard_until) for c in speech.clauses]
+        time += len(piece) / RATE
+    return found
+
+
+def test_a_turn_is_reported_soon_after_its_pause_begins():
+    [(start, end, _, reported)] = clauses_of(talk(1, (QUESTION, 1.5), 2))
+    assert (start, end) == pytest.approx((1, 2.5), abs=0.04)
+    assert reported < 2.9
+
+
+def test_a_change_of_voice_ends_a_turn_without_any_pause():
+    first, second = clauses_of(talk(1, (REMARK, 1.5), (QUESTION, 1.5), 1))
+    assert (first[2], second[2]) == (fakes.SCRIPT[REMARK], fakes.SCRIPT[QUESTION])
+    assert second[0] == pytest.approx(2.5, abs=0.05)
+
+
+def test_a_question_inside_long_speech_is_not_held_back():
+    found = clauses_of(talk(0.5, (QUESTION, 20), 1))
+    assert len(found) > 8
+    assert max(reported - end for _, end, _, reported in found) < 2
+    assert sum(end - start for start, end, _, _ in found) == pytest.approx(20, abs=0.5)
+
+
+@settings(max_examples=10)
+@given(st.lists(st.integers(0, 4 * RATE), max_size=12).map(sorted))
+def test_clauses_do_not_depend_on_chunking(cuts):
+    sound = talk(0.3, (REMARK, 1), 0.5, (QUESTION, 1.2), 1)
+    assert clauses_of(sound, cuts) == clauses_of(sound) != []
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds", "count"),
+    [
+        ("Is it on? I think.", 3, 3),
+        ("We could go to the.", 3, 0),
+        ("Sam, would you like to.", 5, 0),
+        ("If it is too dear, we could.", 5, 5),
+        ("On and on and on and on.", 7, 5),
+    ],
+)
+def test_unfinished_speech_is_cut_at_the_best_place(text, seconds, count):
+    assert finished_words([Word(word, 0, 0) for word in text.split()], seconds) == count
+
+
+def test_the_tape_keeps_only_the_recent_past():
+    tape = Tape(start=100)
+    for second in range(70):
+        tape.append(np.full(RATE, second, np.float32))
+    assert np.unique(tape.between(0, 999)).tolist() == list(range(40, 70))
+    assert np.unique(tape.between(160, 162)).tolist() == [60, 61]
+
+
+@pytest.mark.parametrize(
+    ("name", "heard", "marked"),
+    [
+        ("Sam", "Sam, are you free?", "Player0, are you free?"),
+        (" sam ", "That is Sam's coat.", "That is Player0's coat."),
+        ("Sam Okafor", "Sam? Sam Okafor!", "Player0? Player0!"),
+        ("Mary-Jane", "Hello, Mary Jane.", "Hello, Player0."),
+        ("Zoë", "Thanks, Zoe.", "Thanks, Player0."),
+        ("Katherine", "Ask Catherine.", "Ask Player0."),
+        ("Mohammed", "Muhammad, your turn.", "Player0, your turn."),
+        ("Sarah", "And you, Sara?", "And you, Player0?"),
+        ("Will", "Will, will you come?", "Player0, will you come?"),
+        ("Will", "Will you come?", None),
+        ("Sam", "Some of it is the same sample.", None),
+        ("Sam", "Same, actually.", None),
+        ("Tom", "Hello, Tim.", None),
+        ("Maria", "Ask Mario or Mary.", None),
+        (".*", "Anything at all.", None),
+    ],
+)
+def test_the_wearers_name_is_found_by_its_sound(name, heard, marked):
+    assert WearerNames([name]).mark(heard) == (marked or heard)
+
+
+@pytest.fixture(scope="module")
+def demo():
+    sound = np.frombuffer(b"".join(piece.pcm for piece in Recording(SCENE).sound()), "<i2") / 32768
+    return lambda start, end: sound[int(start * RATE) : int(end * RATE)].astype(np.float32)
+
+
+def test_the_real_segmenter_tells_speech_from_silence(stages, demo):
+    speaking = stages.segmenter.activity(demo(0, 5)).max(axis=1)
+    assert speaking[:50].max() < 0.5 < speaking[100:200].mean()
+
+
+@pytest.mark.parametrize("gain", [1, 0.02])
+def test_the_real_recogniser_times_its_words_at_any_level(stages, demo, gain):
+    words = stages.recogniser.words(gain * demo(1, 4), timed=True)
+    assert "go to the lake" in " ".join(word.text for word in words)
+    assert words[1].start < 1 < words[-1].start < 3
+
+
+def test_the_real_encoder_tells_voices_apart(stages, demo):
+    spans = (1.2, 3.8), (24.7, 27.2), (4.7, 7)
+    woman, again, man = (stages.voices.voice(demo(*span)) for span in spans)
+    assert likeness(woman, again) > stages.voices.match > likeness(woman, man)
+    assert stages.voices.voice(demo(2, 2.025)) is None

@@ -1,0 +1,149 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.listener import Speech
+from sidecue_models.hearing.tape import RATE
+from sidecue_models.hearing.voices import Voice
+from sidecue_models.people.facing import facing
+from sidecue_models.people.lips import Glimpse, watch
+from sidecue_models.people.roster import Merged, Roster
+from sidecue_models.seeing.lookback import Lookback
+from sidecue_models.seeing.sighting import Face, Sighting
+
+PICTURE = Image.new("RGB", (32, 18))
+
+
+def face(x, yaw=0.0, pitch=0.0, mouth=0.0):
+    return Face((x - 0.05, 0.3, x + 0.05, 0.5), yaw, pitch, mouth, {})
+
+
+def sighting(time, faces):
+    return Sighting(time, faces, {track: seen.x for track, seen in faces.items()}, PICTURE)
+
+
+class Table:
+    """People are numbers: person n has voice n and, while in view, track n."""
+
+    def __init__(self, *in_view):
+        self.roster, self.time, self.known, self.merges = Roster(0.91), 0.0, {}, []
+        self.show(*in_view)
+
+    def show(self, *in_view):
+        self.in_view = in_view
+        self.known |= {track: track / 20 for track in in_view}
+        faces = {track: face(track / 20) for track in in_view}
+        self.roster.see(Sighting(self.time, faces, self.known, PICTURE))
+
+    def say(self, person, seconds=2.5, decibels=-20, facing_camera=0.0, moving=None):
+        stretch = Stretch(self.time, self.time + seconds, person, True, 0.0)
+        self.time += seconds + 4
+        voice = Voice(np.eye(20)[person], seconds, decibels)
+        lips = {track: 4 if track == (moving or person) else -4 for track in self.in_view}
+        self.last = self.roster.attribute(
+            Speech(stretch, voice, None), Glimpse(lips, facing_camera)
+        )
+        self.merges += self.last.merges
+        return self.last.speaker
+
+
+def test_voices_keep_their_labels_without_a_camera_and_none_is_the_wearer():
+    table = Table()
+    assert [table.say(p, decibels=-5 * p) for p in (1, 2, 1, 3, 2, 1)] == [1, 2, 1, 3, 2, 1]
+
+
+def test_a_voice_is_joined_to_its_face_and_known_out_of_view():
+    table = Table(1, 2, 3)
+    assert table.say(3) == 3
+    table.show(1)
+    assert (table.say(3), table.merges) == (3, [])
+
+
+def test_a_voice_heard_before_its_face_is_seen_merges_with_it():
+    table = Table()
+    assert table.say(5) == 1
+    table.show(5)
+    assert (table.say(5), table.merges) == (2, [Merged(1, 2)])
+
+
+def test_the_voice_that_no_face_speaks_and_people_turn_to_is_the_wearer():
+    table = Table(1, 2)
+    table.say(1)
+    assert (table.say(9, facing_camera=0.8), table.merges) == (0, [])
+    assert table.last.may_be_wearer
+
+
+def test_a_loud_companion_out_of_view_is_not_the_wearer():
+    table = Table(1, 2)
+    table.say(1)
+    assert {table.say(9, decibels=-8, facing_camera=0.1) for _ in range(8)} == {3}
+    assert not table.last.may_be_wearer
+
+
+def test_a_wrong_join_is_undone():
+    table = Table(1, 2)
+    assert table.say(2, moving=1) == 1
+    table.say(2), table.say(2)
+    table.show()
+    assert table.say(2) == 2
+
+
+def test_a_person_who_returns_with_a_new_track_gets_their_label_back():
+    table = Table(1, 2)
+    table.say(1)
+    table.show(2, 7)
+    speakers = [table.say(1, moving=7) for _ in range(2)]
+    assert (speakers[-1], table.merges) == (1, [Merged(3, 1)])
+
+
+def test_enrolment_may_follow_the_speech():
+    table = Table()
+    assert table.say(4) == 1
+    assert table.roster.enrol(0, 3) == [Merged(1, 0)]
+    assert table.say(4) == 0
+
+
+def test_a_word_in_a_new_voice_is_from_someone():
+    table = Table()
+    table.say(1)
+    assert table.say(2, seconds=0.4) is None
+
+
+def test_a_crowd_never_needs_more_than_ten_labels():
+    table = Table(*range(1, 13))
+    assert table.roster.seats.present == list(range(10))
+    table.show()
+    assert {table.say(person) for person in range(19)} <= {*range(1, 10), None}
+
+
+def test_lips_that_move_with_the_sound_beat_still_and_idle_ones():
+    rng, lookback = np.random.default_rng(0), Lookback()
+    loudness = rng.uniform(0, 1, 21)
+    for i, loud in enumerate(loudness):
+        mouths = 0.04 * loud, 0.001 * rng.random(), 0.01 * rng.random()
+        lookback.add(sighting(i / 10, {n: face(0.5, mouth=m) for n, m in enumerate(mouths)}))
+    samples = (np.repeat(loudness, RATE // 10) * rng.normal(size=21 * RATE // 10))[RATE // 50 :]
+    lips = watch(lookback, Speech(Stretch(0, 2, 0, True, 0), None, samples)).lips
+    assert lips[0] > 3 > 0 > lips[2] > lips[1]
+
+
+@pytest.mark.parametrize(
+    ("yaw", "pitch", "word"),
+    [
+        (3, 0, "camera"),
+        (-14, 0, "near"),
+        (0, -20, "down"),
+        (45, 0, "Player2"),
+        (25, 0, "Player3"),
+        (-40, 0, "away"),
+    ],
+)
+def test_head_direction_is_put_in_words(yaw, pitch, word):
+    lookback = Lookback()
+    for time in (0.5, 1.5, 2.5):
+        lookback.add(sighting(time, {1: face(0.2, yaw, pitch), 2: face(0.5), 3: face(0.8)}))
+    lookback.add(sighting(3.1, {1: face(0.2, 90)}))  # after the turn, so it must not count
+    players = {1: 1, 2: 2, 3: 3}
+    assert facing(lookback, players, 1, 0, 3) == (word,) * 3
+    assert facing(lookback, players, 4, 0, 3) == facing(lookback, players, None, 0, 3) == ()
