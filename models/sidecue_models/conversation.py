@@ -51,6 +51,7 @@ Event = Turn | Merged | Seen
 class _Frame:
     start: float  # of the speech that it was made for
     speaker: int | None
+    faces: int
     picture: Image.Image
     tokens: torch.Tensor
 
@@ -121,14 +122,17 @@ class Conversation:
             frame = None  # one frame serves all the clauses of a stretch
 
     def _frame_for(self, speech: Speech, speaker: int | None) -> _Frame | None:
-        start, early = speech.stretch.start, self._early_frame
-        sighting = self._lookback.at(start + UNDER_WAY_SECONDS)
-        if sighting is None or speaker == WEARER or speech.stretch.end - start < UNDER_WAY_SECONDS:
+        start, end, early = speech.stretch.start, speech.stretch.end, self._early_frame
+        sighting = self._lookback.at(end)
+        if sighting is None or speaker == WEARER or end - start < UNDER_WAY_SECONDS:
             return None
         if early and early.speaker == speaker and abs(early.start - start) < UNDER_WAY_SECONDS:
-            return early
+            # A fuller view is worth a new frame, unless a cue would have to wait for it.
+            is_outdone = not speech.clauses and len(sighting.faces) > early.faces
+            if not is_outdone:
+                return early
         picture = prompted_frame(sighting, self._roster.seats.by_track, speaker)
-        return _Frame(start, speaker, picture, self._backbone.encode(picture))
+        return _Frame(start, speaker, len(sighting.faces), picture, self._backbone.encode(picture))
 
     def _place_of(self, speaker: int | None) -> float | None:
         now = self._listener.heard_until

@@ -1,7 +1,9 @@
 import json
+import re
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import av
 import pytest
@@ -72,6 +74,13 @@ def test_replay_saves_frames_and_a_video(capsys, recording, tmp_path):
         pictures = [frame.to_image() for frame in container.decode(video=0)]
     behind_cue = [picture.getpixel((480, 452))[1] for picture in (pictures[5], pictures[-1])]
     assert behind_cue[0] > 100 > behind_cue[1]
+
+
+def test_the_documented_client_prints_the_cue(recording, start_server):
+    page = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    command = [sys.executable, "-c", example, *start_server(), recording]
+    assert subprocess.check_output(command, text=True) == "Player2 is talking to you\n"
 
 
 def test_files_that_cannot_be_replayed(capsys, tmp_path):

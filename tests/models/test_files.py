@@ -50,11 +50,15 @@ def test_a_hub_that_cannot_be_reached_gets_one_message(tmp_path, monkeypatch):
         Backbone.load(ModelSettings(cache=tmp_path))
 
 
-def test_a_fetched_model_is_not_asked_for_again(tmp_path, monkeypatch):
+def test_the_hub_is_asked_until_the_model_has_loaded_once(tmp_path, monkeypatch):
     asked = []
     monkeypatch.setattr(hub, "snapshot_download", lambda n, **_: asked.append(n) or str(tmp_path))
-    assert [hub.model_folder("some/model", tmp_path) for _ in range(2)] == [tmp_path] * 2
-    assert asked == ["some/model"]
+    with pytest.raises(EOFError), hub.model_folder("some/model", tmp_path):
+        raise EOFError
+    for _ in range(3):
+        with hub.model_folder("some/model", tmp_path) as folder:
+            assert folder == tmp_path
+    assert asked == ["some/model"] * 2
 
 
 def test_an_interrupted_build_leaves_nothing_that_looks_whole(tmp_path):

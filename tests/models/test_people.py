@@ -131,8 +131,8 @@ def test_lips_that_move_with_the_sound_beat_still_and_idle_ones():
 @pytest.mark.parametrize(
     ("yaw", "pitch", "word"),
     [
-        (3, 0, "camera"),
-        (-14, 0, "near"),
+        (3, 0, "Player0"),
+        (-14, 0, "near Player0"),
         (0, -20, "down"),
         (45, 0, "Player2"),
         (25, 0, "Player3"),

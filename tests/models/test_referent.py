@@ -36,7 +36,7 @@ def test_the_system_prompt_states_the_papers_colours():
 @pytest.mark.parametrize(
     ("faced", "text", "whom"),
     [
-        ("camera", "Where did you put the scissors?", "Player0"),
+        ("Player0", "Where did you put the scissors?", "Player0"),
         ("Player2", "Where did you put the scissors?", "Player2"),
         ("down", "Player0, where are the scissors?", "Player0"),
     ],

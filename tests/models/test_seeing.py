@@ -64,7 +64,7 @@ def test_tracks_follow_two_people_who_swap_seats(stages, still):
 
 def test_real_footage_gives_tracked_people(stages, data):
     pictures = Recording(data / "video" / "his_girl_friday.mp4").pictures(10)
-    assert 2 <= len(watch(stages, (p.image for p in pictures), step=0.1)[-1].places) <= 4
+    assert 2 <= len(watch(stages, (p.image for p in pictures), step=0.1)[-1].places) <= 3
 
 
 def test_a_prompted_frame_has_each_players_colour_and_marks_the_speaker(stages, still):

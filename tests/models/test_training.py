@@ -26,7 +26,7 @@ TURNS = [
 
 
 def sample(text, to):
-    return Sample(Line(1, (), text), 0, 1, to and frozenset(to), False)
+    return Sample(Line(1, (), text), 0, 1, to and frozenset(to))
 
 
 def test_train_watches_a_scene_and_writes_an_adapter_that_loads(tmp_path):
@@ -38,7 +38,7 @@ def test_train_watches_a_scene_and_writes_an_adapter_that_loads(tmp_path):
     aside, asked = (s.line for s in torch.load(kept, weights_only=False).samples)
     assert (aside.facing[1][:6], asked.facing[1], asked.frame.shape) == (
         "Player",
-        "camera",
+        "Player0",
         (15, 576),
     )
     config = json.loads((out / "adapter_config.json").read_text())

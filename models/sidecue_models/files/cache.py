@@ -1,5 +1,7 @@
 """Files that are made once and kept, and one kind of error for all that can go wrong with them."""
 
+import re
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,7 +31,8 @@ def loading(what: str, variable: str) -> Iterator[None]:
     except ModelError:
         raise
     except Exception as error:  # each library has failures of its own, and none documents them all
-        reason = next(iter(str(error).strip().splitlines()), type(error).__name__)[:200]
+        first_sentence = re.split(r"\.\s|\n", str(error).strip())[0] or type(error).__name__
+        reason = textwrap.shorten(first_sentence, 200, placeholder="…")
         raise ModelError(
             f"Cannot load {what}: {reason.rstrip('.')}. Check the name and the network "
             f"connection, or set {variable} to a copy on this machine."

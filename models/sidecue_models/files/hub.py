@@ -1,5 +1,7 @@
 """Models that the user names: a folder, or a repository on the Hugging Face hub."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -9,15 +11,16 @@ from sidecue_models.files.cache import build_once
 WANTED = ["*.json", "*.txt", "model*.safetensors", "adapter_model.safetensors"]
 
 
-def model_folder(name: str, cache: Path) -> Path:
-    """The model's folder. Once a download is whole, the hub is not asked again."""
+@contextmanager
+def model_folder(name: str, cache: Path) -> Iterator[Path]:
+    """The folder to load the model from. Once that has worked, the hub is not asked again."""
     if (folder := Path(name).expanduser()).is_dir():
-        return folder
-
-    def download(note: Path) -> None:
-        note.write_text(snapshot_download(name, allow_patterns=WANTED), encoding="utf-8")
-
+        yield folder
+        return
     note = cache / "hub" / name.replace("/", "--")
-    if note.exists() and not Path(note.read_text(encoding="utf-8")).is_dir():
-        note.unlink()  # the user has cleared the hub's cache
-    return Path(build_once(note, download).read_text(encoding="utf-8"))
+    if not (note.exists() and (folder := Path(note.read_text(encoding="utf-8"))).is_dir()):
+        # Without a network this may be half a download, so the note waits until it has loaded.
+        folder = Path(snapshot_download(name, allow_patterns=WANTED))
+        note.unlink(missing_ok=True)
+    yield folder
+    build_once(note, lambda draft: draft.write_text(str(folder), encoding="utf-8"))

@@ -18,6 +18,7 @@ UNDER_WAY_SECONDS = 0.8
 # Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
 FIRST_READ_SECONDS, REREAD_SECONDS = 3.0, 1.3
 CUT_AT_COMMA_SECONDS, CUT_ANYWHERE_SECONDS = 4.2, 6.5
+GHOST_SECONDS = 0.5  # anything shorter that the segmenter finds only in hindsight is an echo
 GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
 
 
@@ -85,7 +86,10 @@ class Listener:
         now = self._tape.end
         self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)))
         while (stretch := self._floor.current()) and stretch.closed:
-            yield from self._read(stretch, whole=True)
+            if stretch.end - stretch.start < GHOST_SECONDS and now - stretch.end > 2:
+                self._floor.release(stretch.end, stretch.lane)
+            else:
+                yield from self._read(stretch, whole=True)
         if stretch is None or now - stretch.end > 0.1:  # a pause may have begun: be free for it
             return
         length = stretch.end - stretch.start
@@ -108,6 +112,7 @@ class Listener:
                 end = min(end, origin + words[count].start)
             if end - start < 0.3 or not count:
                 if stretch.end - start < CUT_ANYWHERE_SECONDS:
+                    yield self._speech(stretch)
                     return
                 end, count = stretch.end, len(words)
             words = words[:count]

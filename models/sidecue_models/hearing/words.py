@@ -96,10 +96,10 @@ def _converted(settings: ModelSettings) -> Path:
     def convert(target: Path) -> None:
         from ctranslate2.converters import TransformersConverter
 
-        source = model_folder(settings.whisper, settings.cache)
         extras = ["tokenizer.json", "preprocessor_config.json"]
-        converter = TransformersConverter(str(source), copy_files=extras)
-        converter.convert(str(target), quantization="int8")
+        with model_folder(settings.whisper, settings.cache) as source:
+            converter = TransformersConverter(str(source), copy_files=extras)
+            converter.convert(str(target), quantization="int8")
 
     name = hashlib.sha256(settings.whisper.encode()).hexdigest()[:12]
     return build_once(settings.cache / f"whisper-{name}", convert)

@@ -10,7 +10,9 @@ from sidecue_models.people.players import WEARER, label
 from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import CAMERA_YAW, DOWN_PITCH, NEIGHBOUR_YAW, Sighting
 
-CAMERA, NEAR, DOWN, AWAY, UNSEEN = "camera", "near", "down", "away", "unseen"
+# Facing the camera is worded as facing any other player is, so one lesson serves for all of them.
+CAMERA, NEAR = label(WEARER), f"near {label(WEARER)}"
+DOWN, AWAY, UNSEEN = "down", "away", "unseen"
 PARTS = 3  # the start, the middle and the end of a turn
 
 CENTRED = 0.12  # of the frame's width, either side of its middle

@@ -59,5 +59,5 @@ def _evidence(steps: list[tuple[float, float, float]]) -> float:
     correlation = wider @ louder / (np.linalg.norm(wider) * np.linalg.norm(louder) + 1e-12)
     synchrony = np.clip(correlation * math.sqrt(len(steps)), -1, MOST_SYNCHRONY)
     motion = math.log(max(np.abs(wider).mean(), 1e-4) / MOVING)
-    evidence = MOTION_WEIGHT * min(motion, 1.2) + synchrony - YAW_WEIGHT * yaw.mean()
+    evidence = MOTION_WEIGHT * min(motion, 1.7) + synchrony - YAW_WEIGHT * yaw.mean()
     return float(np.clip(evidence, -BOUND, BOUND) * min(1, len(steps) / ENOUGH_STEPS))

@@ -20,7 +20,7 @@ from sidecue_models.people.wearer import could_be_wearer, is_wearer
 from sidecue_models.seeing.sighting import Sighting
 
 # Log odds and shares, chosen on voiced re-enactments of IS1006b.
-NEW_VOICE, FIRST_WORDS, SAME_LANE = -1.0, -1.5, 1.2
+NEW_VOICE, FIRST_WORDS, SAME_LANE = -1.0, -0.5, 1.2
 LIPS_IN_GROUPING = 0.4  # lips help to group voices, but must not outvote the sound
 SURE_TO_NAME, SURE_TO_LEARN = 0.55, 0.7
 JOINED = 3.0  # the tie at which a voice is a face's; twice that if the face has another voice
@@ -132,7 +132,8 @@ class Roster:
             player = profile.player if profile else None
             by_voice[player] = max(score, by_voice.get(player, score))
         in_view = (player for track, player in self.seats.by_track.items() if track in glimpse.lips)
-        by_voice = dict.fromkeys(in_view, FIRST_WORDS) | by_voice
+        # A face with no voice yet is nearly as likely as the voices that have no player.
+        by_voice = dict.fromkeys(in_view, by_voice[None] + FIRST_WORDS) | by_voice
         return _chances({p: score + self._lips(p, glimpse) for p, score in by_voice.items()})
 
     def _settle(self) -> list[Merged]:

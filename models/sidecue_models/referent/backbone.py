@@ -34,8 +34,10 @@ class Backbone:
     def load(
         cls, settings: ModelSettings, adapted: bool = True, dtype: torch.dtype | None = None
     ) -> "Backbone":
-        with loading(f"the vision-language model {settings.backbone}", "SIDECUE_BACKBONE"):
-            folder = model_folder(settings.backbone, settings.cache)
+        with (
+            loading(f"the vision-language model {settings.backbone}", "SIDECUE_BACKBONE"),
+            model_folder(settings.backbone, settings.cache) as folder,
+        ):
             model = AutoModelForImageTextToText.from_pretrained(folder, dtype=torch.float32)
             if model.config.model_type != "smolvlm":
                 raise ValueError("it is not a SmolVLM2 model")
@@ -43,8 +45,10 @@ class Backbone:
         if adapted:
             from peft import PeftModel
 
-            with loading(f"the adapter {settings.adapter}", "SIDECUE_ADAPTER"):
-                adapter = model_folder(settings.adapter, settings.cache)
+            with (
+                loading(f"the adapter {settings.adapter}", "SIDECUE_ADAPTER"),
+                model_folder(settings.adapter, settings.cache) as adapter,
+            ):
                 model = PeftModel.from_pretrained(model, adapter).merge_and_unload()
         return cls(model.to(dtype or fastest_dtype()).eval().requires_grad_(False), tokenizer)
 

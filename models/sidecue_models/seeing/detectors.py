@@ -5,12 +5,11 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from threading import Lock
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
@@ -19,7 +18,7 @@ from sidecue_models.settings import ModelSettings
 
 MOST_FACES = 8
 # MediaPipe's defaults of 0.5 lose heads that are turned well away. Lower still finds false faces.
-FACE_CONFIDENCE, MESH_CONFIDENCE = 0.3, 0.1
+FACE_CONFIDENCE, MESH_CONFIDENCE = 0.3, 0.25
 HEAD_POINTS = {"nose": 1, "left_eye": 263, "right_eye": 33}
 BODY_POINTS = {
     "left_shoulder": 11,
@@ -53,11 +52,6 @@ class Detectors:
                 min_face_detection_confidence=FACE_CONFIDENCE,
                 min_face_presence_confidence=MESH_CONFIDENCE,
             )
-            # One more warning comes with the first face ever found, so find one now, in a blank.
-            credulous = replace(
-                face_options, min_face_detection_confidence=0, min_face_presence_confidence=0
-            )
-            self._start(vision.FaceLandmarker, credulous).close()
             self._faces = self._start(vision.FaceLandmarker, face_options)
         try:
             with loading("the pose model", "SIDECUE_POSE"):
@@ -77,7 +71,11 @@ class Detectors:
     def faces(self, picture: Image.Image) -> list[Face]:
         with self._lock:
             meshes = self._faces.detect(self._wrap(picture)).face_landmarks
-        return [_measure(mesh, picture.height / picture.width) for mesh in meshes]
+        faces: list[Face] = []
+        for face in (_measure(mesh, picture.height / picture.width) for mesh in meshes):
+            if not any(_overlap(face.box, other.box) for other in faces):  # one face, found twice
+                faces.append(face)
+        return faces
 
     def body(self, picture: Image.Image, face: Box) -> dict[str, Point]:
         """The visible upper-body keypoints of the person whose face this is.
@@ -109,8 +107,23 @@ class Detectors:
     def _start(self, task: Any, options: Any) -> Any:
         with _native_log_muted():
             landmarker = task.create_from_options(options)
-            landmarker.detect(self._wrap(Image.new("RGB", (64, 64))))
+            landmarker.detect(self._wrap(_doodle()))
         return landmarker
+
+
+def _overlap(a: Box, b: Box) -> bool:
+    shared = np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0).prod()
+    return bool(shared > 0.4 * min(np.subtract(box[2:], box[:2]).prod() for box in (a, b)))
+
+
+def _doodle() -> Image.Image:
+    """Enough of a face to run every part of the face model, and draw out all its warnings."""
+    picture = Image.new("RGB", (256, 192), "grey")
+    draw = ImageDraw.Draw(picture)
+    draw.ellipse((56, 40, 136, 150), "burlywood")
+    for feature in ((72, 80, 88, 88), (104, 80, 120, 88), (92, 104, 100, 109), (82, 121, 110, 128)):
+        draw.ellipse(feature, "saddlebrown")
+    return picture
 
 
 def _measure(mesh: Any, aspect: float) -> Face:

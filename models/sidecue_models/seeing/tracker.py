@@ -12,7 +12,7 @@ from sidecue_models.seeing.sighting import Box
 
 MOST_TRACKS = 12
 # A face counts once it has been seen for this long, with few frames missed. A flicker is nobody.
-CONFIRM_SECONDS, MOST_MISSED = 0.25, 2
+CONFIRM_SECONDS, MOST_MISSED = 0.25, 1
 # Costs, in units of `appearance.difference`. On the training faces, a face differs from its owner's
 # usual look by 0.11 (95% are under 0.19), and from another person's by 0.26.
 NEW_TRACK_COST = 0.31

@@ -1,1 +1,1 @@
-"""Fitting and checking the adapter of the referent model."""
+"""Fitting the adapter of the referent model."""

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from sidecue_models.errors import DataError
-from sidecue_models.people.facing import AWAY, CAMERA, DOWN, PARTS
-from sidecue_models.people.players import WEARER, label
+from sidecue_models.people.facing import AWAY, DOWN, PARTS
+from sidecue_models.people.players import label
 from sidecue_models.referent.prompt import Line
 from sidecue_models.training.samples import Dialogue, Sample
 
@@ -26,19 +26,16 @@ class Act:
     start: float
     end: float
     text: str
-    kind: str
     to: tuple[str, ...]
     gaze: tuple[str, ...]  # an agent, DOWN or AWAY for each part of the act; empty if unannotated
 
 
 def read_meeting(ami: Path, meeting: str) -> list[Act]:
     """The meeting's acts in the order that they end, as a listener gets them."""
-    types = _parse(ami / "ontologies" / "da-types.xml").iter("da-type")
-    kinds = {kind.attrib[f"{NITE}id"]: kind.attrib["name"] for kind in types}
     acts = []
     for agent in AGENTS:
         try:
-            acts += _read_acts(ami, f"{meeting}.{agent}", kinds)
+            acts += _read_acts(ami, f"{meeting}.{agent}")
         except (KeyError, IndexError, ValueError) as error:
             raise DataError(f"The files of {meeting}.{agent} in {ami} disagree: {error}") from error
     return sorted(acts, key=lambda act: act.end)
@@ -46,21 +43,20 @@ def read_meeting(ami: Path, meeting: str) -> list[Act]:
 
 def as_dialogue(acts: list[Act], players: Mapping[str, int]) -> Dialogue:
     """The meeting for the agent whom `players` makes the wearer."""
-    words = {agent: CAMERA if n == WEARER else label(n) for agent, n in players.items()}
+    words = {agent: label(n) for agent, n in players.items()}
     samples = (
         Sample(
             Line(players[act.agent], tuple(words.get(at, at) for at in act.gaze), act.text),
             act.start,
             act.end,
             frozenset(players[agent] for agent in act.to) or None,
-            act.kind.startswith("el."),
         )
         for act in acts
     )
     return Dialogue(tuple(players.values()), tuple(samples))
 
 
-def _read_acts(ami: Path, stem: str, kinds: Mapping[str, str]) -> list[Act]:
+def _read_acts(ami: Path, stem: str) -> list[Act]:
     words = list(_parse(ami / "words" / f"{stem}.words.xml"))
     index = {word.get(f"{NITE}id"): i for i, word in enumerate(words)}
     looks = _read_looks(ami / "focus" / f"{stem}.foa.xml")
@@ -81,7 +77,6 @@ def _read_acts(ami: Path, stem: str, kinds: Mapping[str, str]) -> list[Act]:
                 start=start,
                 end=end,
                 text=text.strip().replace("_", ""),
-                kind="".join(kinds[kind] for kind in _references(act.find(f"{NITE}pointer"))),
                 to=tuple(re.findall(f"[{AGENTS}]", act.get("addressee", ""))),
                 gaze=tuple(_longest_look(looks, *part) for part in parts),
             )

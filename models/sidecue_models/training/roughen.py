@@ -76,8 +76,7 @@ def _everyday(sample: Sample, dialogue: Dialogue, rng: random.Random) -> Sample:
         text = rng.choice(everyday.TO_ALL)
         return replace(sample, line=replace(line, text=text), to=frozenset(listeners))
     to = rng.choice(listeners)
-    faced = CAMERA if to == WEARER else label(to)
-    facing = rng.choice([faced, line.facing[0]]), faced, faced
+    facing = rng.choice([label(to), line.facing[0]]), label(to), label(to)
     line = replace(line, text=rng.choice(everyday.TO_ONE), facing=facing)
     return replace(sample, line=line, to=frozenset({to}))
 

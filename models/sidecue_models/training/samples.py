@@ -11,7 +11,6 @@ class Sample:
     start: float
     end: float
     to: frozenset[int] | None  # None: unlabelled, which is not a negative
-    is_question: bool
 
 
 @dataclass(frozen=True)

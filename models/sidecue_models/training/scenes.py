@@ -40,7 +40,6 @@ class _Turn(BaseModel):
     end: FiniteFloat
     speaker: Seat
     text: str
-    act: str | None = None
     to: list[Seat] | None = None
 
 
@@ -111,7 +110,7 @@ class SceneReader:
             faced = facing(lookback, players, speaker, turn.start, turn.end)
             to = frozenset(seated[seat] for seat in turn.to or ()) or None
             line = Line(speaker, faced, turn.text, frame)
-            samples.append(Sample(line, turn.start, turn.end, to, (turn.act or "")[:3] == "el."))
+            samples.append(Sample(line, turn.start, turn.end, to))
         return Dialogue(tuple(seated.values()), tuple(samples))
 
 
