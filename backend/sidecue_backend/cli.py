@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 
 from sidecue_backend.errors import UsageError
@@ -12,6 +13,11 @@ from sidecue_backend.errors import UsageError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+
+    if isinstance(
+        sys.stdout, TextIOWrapper
+    ):  # a word that the terminal lacks must not end a replay
+        sys.stdout.reconfigure(errors="replace")
 
     from pydantic import ValidationError
 

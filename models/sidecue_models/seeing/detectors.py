@@ -4,12 +4,12 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from threading import Lock
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
@@ -44,6 +44,7 @@ class Detectors:
             load_raw_library()
         self._mediapipe = mediapipe
         self._lock = Lock()
+        self._has_posed = False
         with loading("the face model", "SIDECUE_FACE"):
             face = (settings.face or face_bundle(settings.cache)).read_bytes()
             face_options = vision.FaceLandmarkerOptions(
@@ -89,8 +90,9 @@ class Detectors:
         x0, y0, x1, y1 = (np.array([corner, corner + size]) * picture.size).ravel().astype(int)
         if x1 <= x0 or y1 <= y0:
             return {}
-        with self._lock:
+        with self._lock, nullcontext() if self._has_posed else _native_log_muted():
             poses = self._poses.detect(self._wrap(picture.crop((x0, y0, x1, y1)))).pose_landmarks
+            self._has_posed |= bool(poses)
         for pose in poses:
             points = corner + size * [(mark.x, mark.y) for mark in pose]
             if left < points[0, 0] < right and top < points[0, 1] < bottom:  # not a neighbour
@@ -107,23 +109,13 @@ class Detectors:
     def _start(self, task: Any, options: Any) -> Any:
         with _native_log_muted():
             landmarker = task.create_from_options(options)
-            landmarker.detect(self._wrap(_doodle()))
+            landmarker.detect(self._wrap(Image.new("RGB", (64, 64))))
         return landmarker
 
 
 def _overlap(a: Box, b: Box) -> bool:
     shared = np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0).prod()
     return bool(shared > 0.4 * min(np.subtract(box[2:], box[:2]).prod() for box in (a, b)))
-
-
-def _doodle() -> Image.Image:
-    """Enough of a face to run every part of the face model, and draw out all its warnings."""
-    picture = Image.new("RGB", (256, 192), "grey")
-    draw = ImageDraw.Draw(picture)
-    draw.ellipse((56, 40, 136, 150), "burlywood")
-    for feature in ((72, 80, 88, 88), (104, 80, 120, 88), (92, 104, 100, 109), (82, 121, 110, 128)):
-        draw.ellipse(feature, "saddlebrown")
-    return picture
 
 
 def _measure(mesh: Any, aspect: float) -> Face:
@@ -155,7 +147,7 @@ def _system_libraries() -> Iterator[None]:
 
 @contextmanager
 def _native_log_muted() -> Iterator[None]:
-    """MediaPipe's C++ writes a dozen harmless warnings as it starts, and has no switch for them."""
+    """MediaPipe's C++ warns harmlessly as it starts and at its first pose, and has no switch."""
     sys.stderr.flush()
     kept = os.dup(2)
     with open(os.devnull, "wb") as nowhere:
