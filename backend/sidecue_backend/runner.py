@@ -41,7 +41,7 @@ class Runner:
 
     async def run(self) -> None:
         """Work until the session has ended or failed."""
-        helpers = [asyncio.create_task(self._watch()), asyncio.create_task(self._report())]
+        chores = [asyncio.create_task(self._watch()), asyncio.create_task(self._report())]
         try:
             await self._think()
             last: Error | End = End()
@@ -49,8 +49,8 @@ class Runner:
             log.exception("A session failed")
             last = Error(code="internal", message="Sidecue has stopped hearing.", fatal=True)
         finally:
-            for helper in helpers:
-                helper.cancel()
+            for chore in chores:
+                chore.cancel()
         await self.post(last)
 
     async def hear(self, audio: Audio) -> None:

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -115,6 +117,21 @@ def test_a_crowd_never_needs_more_than_ten_labels():
     assert table.roster.seats.present == list(range(10))
     table.show()
     assert {table.say(person) for person in range(19)} <= {*range(1, 10), None}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whatever_happens_a_speaker_is_somebody_present_and_the_wearer_stays(seed):
+    rng, table = random.Random(seed), Table()
+    for _ in range(150):
+        if rng.random() < 0.3:
+            table.show(*rng.sample(range(1, 15), rng.randrange(4)))
+        if rng.random() < 0.02:
+            table.merges += table.roster.enrol(table.time - 9, table.time + 1)
+        person, lips = rng.randrange(1, 15), rng.choice([None, None, *table.in_view])
+        speaker = table.say(person, rng.uniform(0.3, 5), rng.uniform(-30, -15), rng.random(), lips)
+        assert speaker in [None, *table.roster.seats.present]
+    assert table.merges
+    assert all(0 != merge.source != merge.into for merge in table.merges)
 
 
 def test_lips_that_move_with_the_sound_beat_still_and_idle_ones():

@@ -149,9 +149,11 @@ class Roster:
                     self._recent[i] = stretch, kept if spoke is gone else spoke
         for profile in self._profiles:
             self._move(profile, self._player_for(profile))
-            if profile.player is None and max(profile.ties.values(), default=0) <= 0:
-                profile.player = self.seats.add()  # nobody in view can be the speaker
-        self._forget_absent()
+        for profile in [profile for profile in self._profiles if profile.player is None]:
+            if max(profile.ties.values(), default=0) <= 0:  # nobody in view can be the speaker
+                player = self.seats.add()
+                self._forget_absent()
+                profile.player = player
         return self._merges
 
     def _are_one_voice(self, a: Profile, b: Profile) -> bool:
