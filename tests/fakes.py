@@ -60,7 +60,7 @@ class Voices:
 
 
 class Recogniser:
-    def words(self, samples, timed):
+    def words(self, samples, timed, names=None):
         """The speaker's line, again and again at 0.4 s a word."""
         line = SCRIPT[strengths(samples).argmax()].split()
         count = max(len(line), int(len(samples) / RATE / 0.4))

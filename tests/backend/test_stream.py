@@ -200,7 +200,7 @@ def test_a_stalled_model_shows_as_behind_and_its_cue_is_dropped(start_server):
     release = threading.Event()
 
     class Stalled(fakes.Recogniser):
-        def words(self, samples, timed):
+        def words(self, samples, timed, names):
             release.wait(30)
             return super().words(samples, timed)
 

@@ -120,3 +120,15 @@ def test_the_real_encoder_tells_voices_apart(stages, demo):
     woman, again, man = (stages.voices.voice(demo(*span)) for span in spans)
     assert likeness(woman, again) > stages.voices.match > likeness(woman, man)
     assert stages.voices.voice(demo(2, 2.025)) is None
+
+
+@pytest.mark.parametrize(
+    ("plain", "hinted", "is_taken"),
+    [
+        ("Pre-a, are you ready?", "Priya, are you ready?", True),
+        ("Well, are you ready?", "Priya, are you ready?", False),
+        ("Are you ready?", "Priya, are you ready?", False),
+    ],
+)
+def test_a_hinted_name_counts_only_in_place_of_a_like_sound(plain, hinted, is_taken):
+    assert WearerNames(["Priya"]).were_misheard(plain, hinted) is is_taken

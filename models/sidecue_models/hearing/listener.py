@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from sidecue_models.hearing.floor import HOP_SAMPLES, Floor, Stretch
+from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
 from sidecue_models.hearing.tape import RATE, Samples, Tape
 from sidecue_models.hearing.voices import Voice, VoiceEncoder
@@ -42,7 +43,14 @@ class Speech:
 class Listener:
     """What it reports depends on the sound alone, never on how that was cut into messages."""
 
-    def __init__(self, segmenter: Segmenter, voices: VoiceEncoder, recogniser: Recogniser) -> None:
+    def __init__(
+        self,
+        segmenter: Segmenter,
+        voices: VoiceEncoder,
+        recogniser: Recogniser,
+        names: WearerNames | None = None,
+    ) -> None:
+        self.names = names
         self._segmenter, self._voices, self._recogniser = segmenter, voices, recogniser
         self._restart(0.0)
 
@@ -104,7 +112,7 @@ class Listener:
         resumed = self._cut_at is not None and stretch.start - self._cut_at < 0.05
         origin = max(self._tape.start, stretch.start - (0.03 if resumed else LEAD_SECONDS))
         samples = self._tape.between(origin, stretch.end + TAIL_SECONDS)
-        words = self._recogniser.words(samples, timed=not whole)
+        words = self._recogniser.words(samples, not whole, self.names)
         start, end = max(stretch.start, self._tape.start), stretch.end
         if not whole:
             count = finished_words(words, end - start)

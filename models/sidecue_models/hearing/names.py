@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 import jellyfish
 
@@ -11,10 +12,12 @@ from sidecue_models.people.players import WEARER, label
 WORD = re.compile(r"[^\W\d_]+")
 # At the start of a sentence a capital proves nothing, so these need a comma after them.
 ALSO_WORDS = frozenset("art bill drew grace hope jack mark may pat ray rob rose sue will".split())
+LIKE_SOUND = 0.7  # Jaro similarity
 
 
 class WearerNames:
     def __init__(self, names: Sequence[str]) -> None:
+        self.hint = ", ".join(names)
         whole = [WORD.findall(_plain(name)) for name in names]
         # People who give a full name are mostly called by its first part.
         forms = {tuple(parts[:count]) for parts in whole if parts for count in (1, len(parts))}
@@ -30,6 +33,20 @@ class WearerNames:
                     pieces += [text[done : first.start()], label(WEARER)]
                     done = run[-1].end()
         return "".join(pieces) + text[done:]
+
+    def were_misheard(self, plain: str, hinted: str) -> bool:
+        """Whether the hinted reading has a name where the plain one has a like sound.
+
+        A hint alone is no proof: Whisper writes its hints into any sound that it cannot make out.
+        """
+        before, after = WORD.findall(_plain(plain)), WORD.findall(_plain(hinted))
+        for change, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes():
+            heard, offered = "".join(before[i:j]), "".join(after[k:m])
+            if change == "replace" and any((word,) in self._forms for word in after[k:m]):
+                sounds = jellyfish.metaphone(heard), jellyfish.metaphone(offered)
+                alike = max(jellyfish.jaro_similarity(*pair) for pair in (sounds, (heard, offered)))
+                return bool(alike >= LIKE_SOUND)
+        return False
 
 
 def _is_name(form: tuple[str, ...], run: list[re.Match[str]], text: str) -> bool:

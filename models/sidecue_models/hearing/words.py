@@ -10,6 +10,7 @@ import numpy as np
 
 from sidecue_models.files.cache import build_once, loading
 from sidecue_models.files.hub import model_folder
+from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
 
@@ -42,18 +43,22 @@ class Recogniser:
         self._mel = log_mel_spectrogram
         multilingual = self._whisper.model.is_multilingual
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", "en")
-        # No earlier text and no hotwords: on noise, Whisper repeats whatever it is prompted with.
-        self._prompt = self._whisper.get_prompt(self._tokenizer, [], without_timestamps=True)
         self._suppressed = [-1, *self._tokenizer.non_speech_tokens]
 
-    def words(self, samples: Samples, timed: bool) -> list[Word]:
+    def words(self, samples: Samples, timed: bool, names: WearerNames | None = None) -> list[Word]:
         """Unless `timed`, the words of a lone sentence all get the whole span, to save time."""
         samples = samples[:WINDOW_SAMPLES]
         seconds = len(samples) / RATE
         levelled = samples * (0.5 / max(float(np.abs(samples).max(initial=0)), 1e-3))
         mel = self._mel(levelled, self._whisper.model.n_mels, WINDOW_SAMPLES - len(samples))
         encoded = self._whisper.encode(mel.numpy())
+        # First with no earlier text and no hint: on noise, Whisper repeats whatever it is given.
         tokens = self._decode(encoded, seconds)
+        plain = self._tokenizer.decode(tokens)
+        if plain and names and names.hint and names.mark(plain) == plain:
+            hinted = self._decode(encoded, seconds, names.hint)
+            if names.were_misheard(plain, self._tokenizer.decode(hinted)):
+                tokens = hinted
         texts = self._tokenizer.decode(tokens).split()
         if not timed and not any(text.endswith(SENTENCE_ENDS) for text in texts[:-1]):
             return [Word(text, 0, seconds) for text in texts]
@@ -70,13 +75,14 @@ class Recogniser:
                 )
         return words
 
-    def _decode(self, encoded: Any, seconds: float) -> list[int]:
+    def _decode(self, encoded: Any, seconds: float, hint: str | None = None) -> list[int]:
+        prompt = self._whisper.get_prompt(self._tokenizer, [], True, hotwords=hint)
         [result] = self._whisper.model.generate(
             encoded,
-            [self._prompt],
+            [prompt],
             beam_size=1,
             # CTranslate2 writes at most half of this.
-            max_length=2 * (8 + round(TOKENS_PER_SECOND * seconds)),
+            max_length=min(2 * (len(prompt) + 6 + round(TOKENS_PER_SECOND * seconds)), 448),
             no_repeat_ngram_size=5,
             suppress_tokens=self._suppressed,
             return_scores=True,
