@@ -3,20 +3,21 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
 
+from sidecue_backend.arguments import between
 from sidecue_backend.errors import UsageError
+from sidecue_backend.model_arguments import add_model_commands
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
 
-    if isinstance(
-        sys.stdout, TextIOWrapper
-    ):  # a word that the terminal lacks must not end a replay
+    # A word that the terminal lacks must not end a replay.
+    if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
 
     from pydantic import ValidationError
@@ -61,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument(
         "--enrol",
         nargs=2,
-        type=_between(float, 0, 86_400),
+        type=between(float, 0, 86_400),
         metavar=("START", "END"),
         help="seconds between which the speech is the wearer's",
     )
@@ -72,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     serve = command("serve", "Run the server.")
     serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
     serve.add_argument(
-        "--port", type=_between(int, 0, 65_535), default=8765, help="default: %(default)s"
+        "--port", type=between(int, 0, 65_535), default=8765, help="default: %(default)s"
     )
     actions = command("token", "Manage device tokens.").add_subparsers(dest="action", required=True)
     create = actions.add_parser("create", help="Print a new device token for a wearer.")
@@ -82,20 +83,7 @@ def _parser() -> argparse.ArgumentParser:
             "--database", metavar="URL", help="SQLAlchemy URL (default: SQLite in SIDECUE_HOME)"
         )
 
-    train = command("train", "Fine-tune an adapter for the referent model.")
-    train.add_argument("scenes", type=Path, help="a folder of NAME.mp4, each with its NAME.json")
-    train.add_argument("--out", type=Path, required=True, help="a folder for the adapter")
-    train.add_argument("--ami", type=Path, metavar="DIR", help="AMI's annotations, as NXT files")
-    train.add_argument(
-        "--meetings", metavar="A,B", help="which of them to read too, without frames"
-    )
-    train.add_argument("--start-from", type=Path, metavar="DIR", help="an adapter to train further")
-    train.add_argument(
-        "--learning-rate", type=_between(float, 0, 1), default=8e-4, help="default: 8e-4"
-    )
-    train.add_argument("--passes", type=_between(int, 1, 100), default=3, help="default: 3")
-    train.add_argument("--seed", type=_between(int, 0, 2**32), default=0, help="default: 0")
-    train.add_argument("--threads", type=_between(int, 1, 256), default=1, help="default: 1")
+    add_model_commands(command)
     return parser
 
 
@@ -105,7 +93,7 @@ def _add_playback(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-video", action="store_true", help="send the sound alone")
     parser.add_argument(
         "--fps",
-        type=_between(float, 0.01, 60),
+        type=between(float, 0.01, 60),
         default=10,
         help="most frames a second (default: 10)",
     )
@@ -113,12 +101,3 @@ def _add_playback(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--render", type=Path, metavar="OUT.mp4", help="write a video with prompts, words and cues"
     )
-
-
-def _between(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not least <= (value := kind(text)) <= most:
-            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
-        return value
-
-    return number

@@ -9,7 +9,8 @@ from sidecue_accessibility.policy import CuePolicy, Heard
 from sidecue_backend.pcm import Audio
 from sidecue_bridge import protocol
 from sidecue_bridge.protocol import Direction, End, Enrol, Hello, ServerMessage
-from sidecue_models.conversation import Conversation, Event, Seen, Turn
+from sidecue_models.conversation import Conversation
+from sidecue_models.events import Event, Seen, Turn
 from sidecue_models.people.players import WEARER, label
 from sidecue_models.people.roster import Merged
 from sidecue_models.seeing.sighting import Sighting

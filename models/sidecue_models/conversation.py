@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import torch
 from PIL import Image
 
+from sidecue_models.events import Event, Seen, Turn
 from sidecue_models.hearing.listener import UNDER_WAY_SECONDS, Listener, Speech
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import Samples
-from sidecue_models.people.facing import facing
+from sidecue_models.people.facing import CAMERA, facing
 from sidecue_models.people.lips import watch
 from sidecue_models.people.players import WEARER
 from sidecue_models.people.roster import Attribution, Merged, Roster
-from sidecue_models.referent.frames import Mark, marks_of, prompted_frame
+from sidecue_models.referent.frames import marks_of, prompted_frame
 from sidecue_models.referent.prompt import Line
 from sidecue_models.referent.reader import Reader
 from sidecue_models.seeing.lookback import Lookback
@@ -21,30 +22,6 @@ from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.stages import Stages
 
 PLACE_HOLDS_SECONDS = 1.5  # after this the wearer may have turned, and no direction is given
-
-
-@dataclass(frozen=True)
-class Turn:
-    start: float
-    end: float
-    heard_at: float  # how far the sound had run when the turn could be reported
-    speaker: int | None
-    text: str
-    to: dict[str, float]
-    names_wearer: bool
-    may_be_wearer: bool
-    place: float | None  # the speaker's x in the wearer's view now
-    prompt: str  # the words that the referent model read,
-    frame: Image.Image | None  # and the frame that came before them
-
-
-@dataclass(frozen=True)
-class Seen:
-    time: float
-    marks: list[Mark]
-
-
-Event = Turn | Merged | Seen
 
 
 @dataclass(frozen=True)
@@ -59,8 +36,8 @@ class _Frame:
 class Conversation:
     def __init__(self, stages: Stages, names: Sequence[str]) -> None:
         self._backbone = stages.backbone
-        self._listener = Listener(stages.segmenter, stages.voices, stages.recogniser)
         self._names = WearerNames(names)
+        self._listener = Listener(stages.segmenter, stages.voices, stages.recogniser, self._names)
         self._lookback = Lookback()
         self._roster = Roster(stages.voices.match)
         self._reader = Reader(stages.backbone)
@@ -77,6 +54,9 @@ class Conversation:
 
     def enrol(self, start: float, end: float) -> Iterator[Event]:
         return self._merged(self._roster.enrol(start, end))
+
+    def set_names(self, names: Sequence[str]) -> None:
+        self._names = self._listener.names = WearerNames(names)
 
     def finish(self) -> Iterator[Event]:
         return self._follow(self._listener.finish())
@@ -114,6 +94,7 @@ class Conversation:
                 text=clause.text,
                 to=self._reader.answer(line, listeners),
                 names_wearer=text != clause.text,
+                faced_wearer=CAMERA in faced,
                 may_be_wearer=who.may_be_wearer,
                 place=self._place_of(speaker),
                 prompt=line.words,
