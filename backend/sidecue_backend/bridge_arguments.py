@@ -1,0 +1,27 @@
+"""The flags of the command that joins glasses to a server."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable
+
+from sidecue_backend.arguments import between
+
+
+def add_bridge_command(command: Callable[[str, str], ArgumentParser]) -> None:
+    glasses = command("bridge", "Join smart glasses to a server.").add_subparsers(
+        dest="glasses", required=True
+    )
+    halo = glasses.add_parser("halo", help="Brilliant Labs Halo, over Bluetooth.")
+    halo.add_argument(
+        "--name", action="append", default=[], help="the wearer's name; repeat it for nicknames"
+    )
+    halo.add_argument("--url", help="a running server (default: start one)")
+    halo.add_argument("--token", help="a device token of that server")
+    halo.add_argument("--device", help='such as "Halo 08" (default: the first that is found)')
+    halo.add_argument("--no-video", action="store_true", help="leave the camera off")
+    halo.add_argument(
+        "--still-seconds",
+        type=between(float, 1, 60),
+        default=5,
+        metavar="N",
+        help="seconds between stills (default: 5)",
+    )
