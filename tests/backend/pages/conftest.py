@@ -1,0 +1,93 @@
+"""Chromium, for the tests of every page. SIDECUE_SCREENSHOTS=DIR keeps what `audit` saw."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 45_000  # for a loaded machine
+SIZES = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
+RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def launch():
+    """Starts Chromium with these flags.
+
+    Playwright keeps an event loop running in this thread, so `asyncio.run` works only in another
+    thread until the module's tests are over.
+    """
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield lambda *flags: playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu", "--disable-quic", *flags]
+        )
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    with launch() as started:
+        yield started
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page with cookies of its own. Options are those of Playwright's `new_context`.
+
+    The test fails if a script throws, breaks the content policy, or asks another host for anything.
+    """
+    faults = []
+
+    def on_request(request):
+        address = urlsplit(request.url)
+        if address.scheme not in ("data", "blob") and address.hostname != "127.0.0.1":
+            faults.append(f"outside request: {request.url}")
+
+    def on_console(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    with ExitStack() as stack:
+
+        def open_page(size="desktop", **options):
+            context = stack.enter_context(browser.new_context(viewport=SIZES[size], **options))
+            context.set_default_timeout(PATIENCE_MS)
+            context.on("request", on_request)
+            context.on("console", on_console)
+            context.on("weberror", lambda error: faults.append(error.error.stack))
+            return context.new_page()
+
+        yield open_page
+    assert faults == []
+
+
+@pytest.fixture
+def audit():
+    """Checks the page as it stands, light and dark, on a phone and a desktop."""
+
+    def check(page, name):
+        before, folder = page.viewport_size, os.environ.get("SIDECUE_SCREENSHOTS")
+        for size, scheme in (("phone", "dark"), ("desktop", "light")):
+            page.set_viewport_size(SIZES[size])
+            page.emulate_media(color_scheme=scheme)
+            found = Axe().run(page, options={"runOnly": RULES, "resultTypes": ["violations"]})
+            assert found.violations_count == 0, f"{name}, {size}: {found.generate_report()}"
+        page.set_viewport_size({"width": 320, "height": 640})  # WCAG's narrowest
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, f"{name} is too wide"
+        for size in SIZES if folder else ():
+            for scheme in ("dark", "light"):
+                page.set_viewport_size(SIZES[size])
+                page.emulate_media(color_scheme=scheme)
+                page.screenshot(path=Path(folder, f"{name}-{size}-{scheme}.png"), full_page=True)
+        page.set_viewport_size(before)
+
+    return check
