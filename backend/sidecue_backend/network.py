@@ -1,0 +1,42 @@
+"""Where the server listens, and the links that lead to it."""
+
+import socket
+from ipaddress import IPv4Address, IPv4Network
+
+import ifaddr
+
+from sidecue_backend.errors import UsageError
+
+# Likeliest first: home routers hand out the first range, and containers take the last.
+HOME_RANGES = [IPv4Network(cidr) for cidr in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]
+VIRTUAL_ADAPTERS = ("br-", "bridge", "docker", "tun", "utun", "vbox", "virbr", "vmnet", "wg")
+
+
+def home_addresses() -> list[str]:
+    """This computer's private addresses, the likeliest to be on the home network first."""
+    found = [
+        (adapter.nice_name.startswith(VIRTUAL_ADAPTERS), rank, address.ip)
+        for adapter in ifaddr.get_adapters()
+        for address in adapter.ips
+        for rank, network in enumerate(HOME_RANGES)
+        if isinstance(address.ip, str) and IPv4Address(address.ip) in network
+    ]
+    return [address for *_, address in sorted(found)]
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UsageError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
+
+
+def origin(scheme: str, host: str, listener: socket.socket) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+def pairing_link(origin: str, code: str, sha256: str | None = None) -> str:
+    """The code is in the fragment, which a browser sends to nobody."""
+    return f"{origin}/#pair={code}" + (f"&sha256={sha256}" if sha256 else "")
