@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from threading import Thread
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, WebSocket
 
+from sidecue_backend.database import Database
+from sidecue_backend.page.routes import mount_page
 from sidecue_backend.registry import Registry
 from sidecue_backend.session import Session
 from sidecue_backend.stream import stream
@@ -18,10 +21,11 @@ from sidecue_bridge.protocol import LIMITS, STREAM_PATH
 from sidecue_models.stages import Stages
 
 
-def create_app(stages: Stages, tokens: Tokens, most_sessions: int) -> FastAPI:
+def create_app(stages: Stages, database: Database | Tokens, most_sessions: int) -> FastAPI:
     """The models are warm before there is an app, so a server that answers is ready."""
     # FastAPI's own documentation pages load their scripts from other hosts.
     app = FastAPI(title="Sidecue", docs_url=None, redoc_url=None)
+    tokens = database if isinstance(database, Tokens) else Tokens(database)
     registry = Registry(partial(Session, stages), most_sessions)
 
     @app.get("/healthz")
@@ -32,10 +36,11 @@ def create_app(stages: Stages, tokens: Tokens, most_sessions: int) -> FastAPI:
     async def stream_socket(socket: WebSocket) -> None:
         await stream(socket, tokens, registry)
 
+    mount_page(app)
     return app
 
 
-def server_for(app: FastAPI) -> uvicorn.Server:
+def server_for(app: FastAPI, **options: Any) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         log_level="warning",
@@ -44,6 +49,7 @@ def server_for(app: FastAPI) -> uvicorn.Server:
         # At batch pace the answer to a ping waits behind all the media that is not yet read.
         ws_ping_timeout=120,
         timeout_graceful_shutdown=3,
+        **options,
     )
     return uvicorn.Server(config)
 

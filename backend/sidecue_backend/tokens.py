@@ -1,77 +1,63 @@
-"""Wearers and their device tokens. Only a token's hash is stored."""
+"""Device tokens, as a server meets them: checked at a hello, and watched for being revoked."""
 
-import hashlib
-import secrets
-from datetime import UTC, datetime
 from pathlib import Path
+from threading import Lock
 
-from sqlalchemy import URL, DateTime, ForeignKey, String, create_engine, select
+from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
-from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, relationship
 
-from sidecue_backend.errors import UsageError
+from sidecue_backend.accounts import codes, devices, people
+from sidecue_backend.database import Database
+from sidecue_backend.database.tables import Device
+from sidecue_bridge.protocol import ProtocolError
 
-LONGEST_NAME = 64
-
-
-class _Table(DeclarativeBase):
-    id: Mapped[int] = mapped_column(primary_key=True)
-    created_at: Mapped[datetime] = mapped_column(
-        DateTime(timezone=True), default=lambda: datetime.now(UTC)
-    )
-
-
-class _Wearer(_Table):
-    __tablename__ = "wearers"
-    name: Mapped[str] = mapped_column(String(LONGEST_NAME), unique=True)
-
-
-class _Device(_Table):
-    __tablename__ = "devices"
-    token_sha256: Mapped[str] = mapped_column(String(64), unique=True)
-    wearer_id: Mapped[int] = mapped_column(ForeignKey("wearers.id"))
-    wearer: Mapped[_Wearer] = relationship()
+REMEMBERED = 1000
 
 
 class Tokens:
-    def __init__(self, home: Path, database: str | None = None) -> None:
-        """Open the database at that URL, or else the SQLite file in `home`. Either may be new."""
-        try:
-            if database is None:
-                home = home.expanduser()
-                home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            url = database or URL.create("sqlite", database=str(home / "sidecue.db"))
-            self._engine = create_engine(url, pool_pre_ping=True, hide_parameters=True)
-            _Table.metadata.create_all(self._engine)
-        except (SQLAlchemyError, OSError, ImportError, ValueError) as error:
-            raise _unusable(error) from error
+    def __init__(self, database: Database | Path, url: str | None = None) -> None:
+        self.database = database if isinstance(database, Database) else Database(database, url)
+        # Devices by token hash, newest last. They can reconnect while the database is lost.
+        self._seen: dict[str, int] = {}
+        self._lock = Lock()
 
-    def create(self, wearer: str) -> str:
+    def create(self, wearer: str, device: str = "Device") -> str:
         """A new device token. The wearer is made if this is their first."""
-        name = " ".join(wearer.split())
-        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
-            raise UsageError(f"A wearer's name has 1 to {LONGEST_NAME} printable characters.")
-        token = f"sc_{secrets.token_urlsafe(32)}"  # the prefix keeps it from looking like a flag
-        try:
-            with Session(self._engine) as database, database.begin():
-                known = database.scalar(select(_Wearer).filter_by(name=name))
-                database.add(_Device(token_sha256=_hash(token), wearer=known or _Wearer(name=name)))
-        except SQLAlchemyError as error:
-            raise _unusable(error) from error
-        return token
+        with self.database.begin() as tx:
+            return devices.add(tx, people.wearer(tx, wearer), device)
+
+    def pairing_code(self, wearer: str) -> str:
+        with self.database.begin() as tx:
+            return codes.issue(tx, "pairing", people.wearer(tx, wearer).id)
 
     def device_of(self, token: str) -> int | None:
-        with Session(self._engine) as database:
-            return database.scalar(select(_Device.id).filter_by(token_sha256=_hash(token)))
+        sha256 = codes.digest(token)
+        try:
+            with self.database.begin() as tx:
+                device = tx.scalar(select(Device.id).filter_by(token_sha256=sha256))
+        except SQLAlchemyError:
+            if known := self._seen.get(sha256):
+                return known
+            raise ProtocolError("busy", "The server cannot read its database. Try later.") from None
+        with self._lock:
+            self._seen.pop(sha256, None)
+            if device is not None:
+                self._seen[sha256] = device
+            if len(self._seen) > REMEMBERED:
+                del self._seen[next(iter(self._seen))]
+        return device
+
+    def revoked(self, live: set[int]) -> set[int]:
+        """Which of these devices are gone. Any other that is gone is forgotten too."""
+        with self._lock:
+            asked = live | set(self._seen.values())
+        if not asked:
+            return set()
+        with self.database.begin() as tx:
+            gone = asked - set(tx.scalars(select(Device.id).where(Device.id.in_(asked))))
+        with self._lock:
+            self._seen = {key: device for key, device in self._seen.items() if device not in gone}
+        return live & gone
 
     def close(self) -> None:
-        self._engine.dispose()
-
-
-def _hash(token: str) -> str:
-    # A token is 256 random bits, so a fast hash without salt gives nothing away.
-    return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
-
-
-def _unusable(error: Exception) -> UsageError:
-    return UsageError(f"Cannot use the database: {str(error).splitlines()[0]}")
+        self.database.close()

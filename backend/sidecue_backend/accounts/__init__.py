@@ -1,0 +1,1 @@
+"""Who may use this server, and what each of them may read."""
