@@ -1,1 +1,1 @@
-"""When the wearer is cued, and in which words. Pure: no I/O, no clock, no models."""
+"""The wearer's settings; when they are cued, in which words, and how it looks. Pure: no I/O."""

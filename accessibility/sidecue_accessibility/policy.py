@@ -1,78 +1,147 @@
 """Which turns are worth a cue. One that is wrong or late is worse than none."""
 
-import re
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sidecue_accessibility import wording
-
-CUE_LIFETIME_SECONDS = 3.0
-# Words that show attention or fill a pause, and ask nothing of the wearer.
-FILLERS = frozenset(
-    "ah alright and but eh er hm hmm huh mhm mm mmm no oh ok okay right so sure uh um well "
-    "yeah yep yes".split()
-)
-FEWEST_WORDS = 4  # in a statement; shorter ones are mostly fragments, or a misheard "mm-hmm"
+from sidecue_accessibility import thresholds
+from sidecue_accessibility.heard import WEARER, Heard
+from sidecue_accessibility.settings import PERSONAL_KINDS, CueKind, WearerSettings
+from sidecue_accessibility.wording import Reason
 
 
 @dataclass(frozen=True)
-class CueSettings:
-    threshold: float = 0.6
-    """How sure the model must be. Raising it gives fewer wrong cues, and misses more questions."""
-    same_speaker_seconds: float = 8.0
-    """No second cue about one speaker within this time. Raising it hides follow-up questions."""
-    any_speaker_seconds: float = 2.0
-    """No second cue at all within this time, so that the first can be read."""
-
-
-@dataclass(frozen=True)
-class Heard:
-    """What the policy needs to know of a turn."""
-
+class Decision:
+    kind: CueKind
     speaker: str | None
-    text: str
-    end: float
-    chance: float  # that it is meant for the wearer
-    names_wearer: bool = False
-    may_be_wearer: bool = False  # the speaker is the wearer, or could well be
-
-
-@dataclass(frozen=True)
-class Cue:
-    kind: str
-    text: str
+    confidence: float
+    reasons: list[Reason]
     expires_at: float
 
 
-class CuePolicy:
-    def __init__(self, settings: CueSettings | None = None) -> None:
-        self._settings = settings or CueSettings()
-        self._cued_at: dict[str | None, float] = {}  # by speaker: the end of the turn last cued
+@dataclass
+class _Exchange:
+    """The wearer and the player whom they were last cued about."""
 
-    def consider(self, heard: Heard, now: float) -> Cue | None:
-        expires_at = heard.end + CUE_LIFETIME_SECONDS
-        if heard.may_be_wearer and not heard.names_wearer:  # people seldom call themselves
+    partner: str | None
+    lively_at: float
+    has_reply: bool = False
+
+
+class CuePolicy:
+    """Every turn passes through `consider`, in order, the wearer's own too."""
+
+    def __init__(self, settings: WearerSettings | None = None) -> None:
+        self.settings = settings or WearerSettings()
+        self._speaker_cued: dict[str | None, float] = {}  # the end of the turn last cued
+        self._kind_cued: dict[CueKind, float] = {}
+        self._personal_at = -math.inf  # when the last personal cue was given
+        self._shown_until = -math.inf
+        self._exchange: _Exchange | None = None
+
+    def consider(self, heard: Heard, now: float) -> Decision | None:
+        in_exchange = self._follow_exchange(heard)
+        if heard.is_own or not heard.has_substance:
             return None
-        if now > expires_at or not heard.chance >= self._settings.threshold:
+        for kind, chance in self._readings(heard):
+            if not self.settings.cues.get(kind):
+                continue
+            if kind in PERSONAL_KINDS and self._is_repeat(heard, now, in_exchange):
+                return None
+            if decision := self._give(kind, chance, heard, now):
+                return decision
+        return None
+
+    def consider_next(self, chance: float, after: Heard, now: float) -> Decision | None:
+        """`chance` is that the wearer speaks next, after the newest turn."""
+        if after.is_own or self._is_in_exchange(after.end) or not self.settings.cues.get("next"):
             return None
-        if not _has_substance(heard) or self._is_cooling_down(heard):
-            return None
-        self._cued_at[heard.speaker] = heard.end
-        return Cue("addressed", wording.addressed(heard.speaker), expires_at)
+        return (
+            self._give("next", chance, after, now) if self._sure(chance, thresholds.NEXT) else None
+        )
+
+    def is_for_wearer(self, heard: Heard) -> bool:
+        """Whether it is sure enough for a personal cue, whatever the switches and cooldowns."""
+        is_call = heard.is_question or heard.names_wearer
+        return self._sure(
+            heard.for_wearer, thresholds.QUESTION if is_call else thresholds.STATEMENT
+        )
+
+    def dismiss(self) -> None:
+        self._shown_until = -math.inf
 
     def merge(self, source: str, into: str) -> None:
         """Two labels were one person, who keeps the later cooldown."""
-        if (time := self._cued_at.pop(source, None)) is not None:
-            self._cued_at[into] = max(time, self._cued_at.get(into, time))
+        if (time := self._speaker_cued.pop(source, None)) is not None:
+            self._speaker_cued[into] = max(time, self._speaker_cued.get(into, time))
+        if self._exchange and self._exchange.partner == source:
+            self._exchange.partner = into
 
-    def _is_cooling_down(self, heard: Heard) -> bool:
-        same, other = self._settings.same_speaker_seconds, self._settings.any_speaker_seconds
-        return any(
-            heard.end - time < (same if speaker == heard.speaker else other)
-            for speaker, time in self._cued_at.items()
-        )
+    def _sure(self, chance: float, threshold: float) -> bool:
+        return chance >= thresholds.at_sensitivity(threshold, self.settings.sensitivity)
 
+    def _readings(self, heard: Heard) -> Iterator[tuple[CueKind, float]]:
+        """Each kind of cue that would be true, the most telling first."""
+        if self.is_for_wearer(heard):
+            if heard.is_question:
+                yield "question", heard.for_wearer
+            if heard.names_wearer:
+                yield "name", heard.for_wearer
+            yield "addressed", heard.for_wearer
+            return
+        if self._sure(heard.mentions_wearer, thresholds.MENTIONED):
+            yield "mentioned", heard.mentions_wearer
+        if self._sure(heard.to_group, thresholds.GROUP):
+            yield "group", heard.to_group
 
-def _has_substance(heard: Heard) -> bool:
-    words = [word for word in re.findall(r"[\w']+", heard.text.lower()) if word not in FILLERS]
-    fewest = 1 if heard.text.rstrip().endswith("?") else FEWEST_WORDS
-    return heard.names_wearer or len(words) >= fewest
+    def _is_repeat(self, heard: Heard, now: float, in_exchange: bool) -> bool:
+        if now - self._personal_at < thresholds.ANY_SPEAKER_SECONDS:
+            return True
+        if in_exchange and not heard.names_wearer:  # a name says that the wearer has drifted off
+            return True
+        for speaker, time in self._speaker_cued.items():
+            if speaker == heard.speaker and heard.end - time < thresholds.SAME_SPEAKER_SECONDS:
+                return True
+            is_unsure = speaker is None or heard.speaker is None
+            if is_unsure and heard.end - time < thresholds.UNSURE_SPEAKER_SECONDS:
+                return True
+        return False
+
+    def _give(self, kind: CueKind, chance: float, heard: Heard, now: float) -> Decision | None:
+        """A personal cue takes the display from any other. The other kinds never do."""
+        expires_at = heard.end + thresholds.CUE_LIFETIME_SECONDS
+        if now > expires_at:
+            return None
+        if kind in PERSONAL_KINDS:
+            self._speaker_cued[heard.speaker], self._personal_at = heard.end, now
+            self._exchange = _Exchange(heard.speaker, heard.end)
+        elif (
+            now < self._shown_until
+            or now - max(self._kind_cued.values(), default=-math.inf)
+            < thresholds.ANY_SPEAKER_SECONDS
+            or now - self._kind_cued.get(kind, -math.inf) < thresholds.SAME_KIND_SECONDS
+        ):
+            return None
+        self._kind_cued[kind], self._shown_until = now, now + self.settings.cue_seconds
+        if kind == "next":  # a forecast is about nobody's act
+            return Decision(kind, None, chance, [], expires_at)
+        return Decision(kind, heard.speaker, chance, heard.reasons, expires_at)
+
+    def _follow_exchange(self, heard: Heard) -> bool:
+        """Whether this turn carries on an exchange in which the wearer has already replied."""
+        exchange = self._exchange
+        if exchange is None or heard.start - exchange.lively_at >= thresholds.EXCHANGE_SECONDS:
+            self._exchange = None
+        elif heard.speaker == WEARER:
+            exchange.lively_at, exchange.has_reply = heard.end, True
+        elif heard.speaker is None or heard.speaker == exchange.partner:
+            if exchange.has_reply and self.is_for_wearer(heard):
+                exchange.lively_at = heard.end
+                return True
+        elif heard.has_substance:  # a third person has the floor
+            self._exchange = None
+        return False
+
+    def _is_in_exchange(self, time: float) -> bool:
+        exchange = self._exchange
+        return exchange is not None and time - exchange.lively_at < thresholds.EXCHANGE_SECONDS

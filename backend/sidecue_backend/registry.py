@@ -3,11 +3,19 @@
 import asyncio
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from sidecue_backend.observer import Ending, ObserverFactory, Opening
 from sidecue_backend.runner import Runner
 from sidecue_backend.session import Session
-from sidecue_bridge.protocol import LIMITS, Hello, ProtocolError
+from sidecue_bridge.protocol import LIMITS, Configure, Hello, ProtocolError
+
+Ousting = asyncio.Future[ProtocolError]  # given a result to send a socket away, with that error
+FAREWELLS = {
+    "revoked": ("revoked", "This device has been unpaired. Pair it again to go on."),
+    "shutdown": ("restarting", "The server is stopping."),
+}
 
 
 @dataclass
@@ -17,48 +25,86 @@ class Place:
     work: asyncio.Task[None]
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     resume: str = field(default_factory=lambda: secrets.token_urlsafe(24))
-    ousted: asyncio.Event | None = None  # set to send its socket away; None while it has none
+    ousting: Ousting | None = None  # None while it has no socket
     expiry: asyncio.TimerHandle | None = None
+
+    def oust(self, code: str, message: str) -> None:
+        if self.ousting and not self.ousting.done():
+            self.ousting.set_result(ProtocolError(code, message))
 
 
 class Registry:
-    def __init__(self, new_session: Callable[[Hello], Session], most: int) -> None:
-        self._new_session, self._most = new_session, most
+    """Its methods are for the event loop's thread."""
+
+    def __init__(
+        self,
+        new_session: Callable[[Hello], Session],
+        most: int,
+        new_observer: ObserverFactory | None = None,
+    ) -> None:
+        self._new_session, self._most, self._new_observer = new_session, most, new_observer
         self._places: dict[str, Place] = {}  # by resume key
 
-    def join(self, device: int, hello: Hello, ousted: asyncio.Event) -> Place:
+    def join(self, device: int, hello: Hello, ousting: Ousting) -> Place:
         place = (
             self._start(device, hello) if hello.resume is None else self._places.get(hello.resume)
         )
         if place is None or place.device != device:
             raise ProtocolError("no_session", "That session has ended. Say hello without resume.")
-        if place.ousted:
-            place.ousted.set()
+        place.oust("replaced", "A newer connection has resumed this session.")
         if place.expiry:
             place.expiry.cancel()
-        place.ousted = ousted
+        place.ousting = ousting
+        if hello.resume is not None:
+            place.runner.outbox.refresh()
         return place
 
-    def leave(self, place: Place, ousted: asyncio.Event) -> None:
-        """The socket that joined with `ousted` has gone."""
-        if place.ousted is ousted and place.resume in self._places:
-            place.ousted = None
+    def leave(self, place: Place, ousting: Ousting) -> None:
+        """The socket that joined with `ousting` has gone."""
+        if place.ousting is ousting and place.resume in self._places:
+            place.ousting = None
             loop = asyncio.get_running_loop()
-            place.expiry = loop.call_later(LIMITS.resume_seconds, self.close, place)
+            place.expiry = loop.call_later(LIMITS.resume_seconds, self.close, place, "abandoned")
 
-    def close(self, place: Place) -> None:
+    def close(self, place: Place, how: Ending) -> None:
         self._places.pop(place.resume, None)
+        place.runner.note_end(how)
         place.work.cancel()
         if place.expiry:
             place.expiry.cancel()
+        if how in FAREWELLS:
+            place.oust(*FAREWELLS[how])
+
+    def shut_down(self) -> None:
+        """End every session, and tell its observer."""
+        for place in list(self._places.values()):
+            self.close(place, "shutdown")
 
     def _start(self, device: int, hello: Hello) -> Place:
         for place in list(self._places.values()):
-            if place.device == device and place.ousted is None:
-                self.close(place)
+            if place.device == device and place.ousting is None:
+                self.close(place, "abandoned")
         if len(self._places) >= self._most:
             raise ProtocolError("busy", "The server has no room for another session. Try later.")
         runner = Runner(self._new_session(hello), hello.pace)
         place = Place(device, runner, asyncio.create_task(runner.run()))
         self._places[place.resume] = place
+        if self._new_observer:
+            runner.observer = self._new_observer(self._opening(place, hello))
         return place
+
+    def _opening(self, place: Place, hello: Hello) -> Opening:
+        loop, runner = asyncio.get_running_loop(), place.runner
+
+        def soon(job: Callable[[], None]) -> None:
+            with suppress(RuntimeError):  # the loop has closed, and the session with it
+                loop.call_soon_threadsafe(job)
+
+        return Opening(
+            place.id,
+            place.device,
+            hello,
+            post=lambda message: soon(lambda: runner.post(message)),
+            configure=lambda wearer: soon(lambda: runner.act(Configure(wearer=wearer))),
+            revoke=lambda: soon(lambda: self.close(place, "revoked")),
+        )

@@ -7,10 +7,11 @@ from time import monotonic
 from fastapi import WebSocket, WebSocketDisconnect
 
 from sidecue_backend.pcm import PcmDecoder
-from sidecue_backend.registry import Registry
+from sidecue_backend.registry import Ousting, Place, Registry
 from sidecue_backend.runner import Runner
 from sidecue_backend.tokens import Tokens
 from sidecue_bridge.protocol import (
+    CLOSE_CODES,
     LIMITS,
     End,
     Enrol,
@@ -23,8 +24,6 @@ from sidecue_bridge.protocol import (
     parse_client_message,
 )
 
-CLOSE_CODES = {"internal": 1011, "busy": 1013}
-REFUSED = 1008
 REWIND_SECONDS = 30  # a client that reconnects may send this much sound again
 
 
@@ -40,7 +39,7 @@ async def stream(socket: WebSocket, tokens: Tokens, registry: Registry) -> None:
         except ProtocolError as error:
             refusal = Error(code=error.code, message=str(error), fatal=True)
             await socket.send_text(refusal.model_dump_json())
-            await socket.close(CLOSE_CODES.get(error.code, REFUSED))
+            await socket.close(CLOSE_CODES[error.code])
 
 
 async def _hello(socket: WebSocket) -> Hello:
@@ -58,28 +57,41 @@ async def _hello(socket: WebSocket) -> Hello:
 
 
 async def _attend(socket: WebSocket, registry: Registry, device: int, hello: Hello) -> None:
-    place = registry.join(device, hello, ousted := asyncio.Event())
-    tasks: list[asyncio.Task[object]] = []
+    ousting: Ousting = asyncio.get_running_loop().create_future()
+    place = registry.join(device, hello, ousting)
+    tasks: list[asyncio.Task[None]] = []
     try:
-        heard_until = round(place.runner.received_until, 3)
-        ready = Ready(session=place.id, resume=place.resume, limits=LIMITS, heard_until=heard_until)
-        await socket.send_text(ready.model_dump_json())
-        jobs = _read(socket, place.runner, hello), _write(socket, place.runner), ousted.wait()
+        await socket.send_text(_ready(place).model_dump_json())
+        jobs = _read(socket, place.runner, hello), _write(socket, place.runner)
         tasks = [asyncio.create_task(job) for job in jobs]
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done, _ = await asyncio.wait([*tasks, ousting], return_when=asyncio.FIRST_COMPLETED)
         await asyncio.gather(*done)
-        if ousted.is_set():
-            raise ProtocolError("replaced", "A newer connection has resumed this session.")
-        registry.close(place)
+        if ousting.done():
+            raise ousting.result()
+        registry.close(place, "finished")
         await socket.close()
     except ProtocolError:
-        if not ousted.is_set():
-            registry.close(place)
+        if not ousting.done():
+            registry.close(place, "failed")
+        raise
+    except WebSocketDisconnect as closing:
+        if closing.code == CLOSE_CODES["restarting"]:  # this is how uvicorn says that it stops
+            registry.close(place, "shutdown")
         raise
     finally:
         for task in tasks:
             task.cancel()
-        registry.leave(place, ousted)
+        registry.leave(place, ousting)
+
+
+def _ready(place: Place) -> Ready:
+    return Ready(
+        session=place.id,
+        resume=place.resume,
+        limits=LIMITS,
+        heard_until=round(place.runner.received_until, 3),
+        **place.runner.session.settings.model_dump(exclude={"type"}),
+    )
 
 
 async def _read(socket: WebSocket, runner: Runner, hello: Hello) -> None:
@@ -92,7 +104,7 @@ async def _read(socket: WebSocket, runner: Runner, hello: Hello) -> None:
         if ended:
             continue
         try:
-            if hello.pace == "batch" or count <= LIMITS.messages_per_second:
+            if not runner.is_live or count <= LIMITS.messages_per_second:
                 ended = await _take(data, runner, decoder)
             elif count == LIMITS.messages_per_second + 1:
                 limit = f"Messages past {LIMITS.messages_per_second} a second are dropped."
@@ -100,7 +112,7 @@ async def _read(socket: WebSocket, runner: Runner, hello: Hello) -> None:
         except ProtocolError as error:
             if error.code == "bad_audio":  # all that follows would be noise
                 raise
-            await runner.post(Error(code=error.code, message=str(error)))
+            await runner.post_in_turn(Error(code=error.code, message=str(error)))
 
 
 async def _take(data: str | bytes, runner: Runner, decoder: PcmDecoder) -> bool:
@@ -118,6 +130,8 @@ async def _take(data: str | bytes, runner: Runner, decoder: PcmDecoder) -> bool:
             raise ProtocolError("bad_message", "An enrolment must end after it starts.")
         case Enrol() | End():
             await runner.give(message)
+        case _:
+            await runner.ask(message)
     return isinstance(message, End)
 
 

@@ -81,7 +81,7 @@ def test_a_question_to_the_wearer_is_cued_and_the_session_closes_normally(start_
     assert question["to"].keys() == {"Player0", "Player1", "group"}
     assert sum(question["to"].values()) == pytest.approx(1, abs=1e-3)
     [cue] = of("cue", messages)
-    assert (cue["text"], cue["turn"]) == ("Player2 is talking to you", question["id"])
+    assert (cue["text"], cue["turn"]) == ("Player2 asked you a question", question["id"])
     assert (cue["start"], cue["end"], cue["expires_at"]) == pytest.approx((3.5, 5, 8), abs=0.05)
 
 

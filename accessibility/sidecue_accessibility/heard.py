@@ -1,0 +1,73 @@
+"""What the policy knows of a turn, and what follows from that alone."""
+
+import re
+from dataclasses import dataclass
+
+from sidecue_accessibility import thresholds
+from sidecue_accessibility.wording import Reason
+
+WEARER = "Player0"
+# Words that show attention or fill a pause, and ask nothing of the wearer.
+FILLERS = frozenset(
+    "ah alright and but eh er hm hmm huh mhm mm mmm no oh ok okay right so sure uh um well "
+    "yeah yep yes".split()
+)
+YOU = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Heard:
+    speaker: str | None
+    text: str
+    start: float
+    end: float
+    to_wearer: float  # each of these three is a chance
+    to_group: float = 0.0
+    about_wearer: float = 0.0  # that its "he" or "she" means the wearer
+    names_wearer: bool = False
+    faced_wearer: bool = False
+    may_be_wearer: bool = False  # the speaker could well be the wearer
+
+    @property
+    def is_own(self) -> bool:
+        """People seldom say their own name, so that tells a doubtful voice from the wearer's."""
+        return self.speaker == WEARER or (self.may_be_wearer and not self.names_wearer)
+
+    @property
+    def is_question(self) -> bool:
+        return "?" in self.text
+
+    @property
+    def has_substance(self) -> bool:
+        words = [word for word in re.findall(r"[\w']+", self.text.lower()) if word not in FILLERS]
+        return self.names_wearer or len(words) >= (
+            1 if self.is_question else thresholds.FEWEST_WORDS
+        )
+
+    @property
+    def for_wearer(self) -> float:
+        """The chance that it is meant for the wearer, who cannot be "you" and "she" at once."""
+        return _excluding(self.to_wearer, self.about_wearer)
+
+    @property
+    def mentions_wearer(self) -> float:
+        if self.names_wearer:
+            return 1 - self.for_wearer
+        return _excluding(self.about_wearer, self.to_wearer)
+
+    @property
+    def reasons(self) -> list[Reason]:
+        """What anyone at the table could have observed."""
+        observed: dict[Reason, bool] = {
+            "said your name": self.names_wearer,
+            "faced you": self.faced_wearer,
+            "asked a question": self.is_question,
+            "said you": bool(YOU.search(self.text)),
+        }
+        return [reason for reason, holds in observed.items() if holds]
+
+
+def _excluding(chance: float, rival: float) -> float:
+    """`chance`, once the case that both it and its rival hold is ruled out."""
+    possible = 1 - chance * rival
+    return chance * (1 - rival) / possible if possible else 0.5

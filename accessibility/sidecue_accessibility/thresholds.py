@@ -1,0 +1,28 @@
+"""Every number that decides whether a cue is given."""
+
+# How sure Sidecue must be. Raising one gives fewer wrong cues, and misses more right ones.
+QUESTION = 0.6  # and a call by name
+STATEMENT = 0.7  # missing one costs the wearer less, since nobody waits for a reply
+MENTIONED = 0.6
+GROUP = 0.7
+NEXT = 0.6
+# By the wearer's sensitivity: what the odds that a threshold asks for are multiplied by.
+SENSITIVITY_ODDS = {1: 4.0, 2: 2.0, 3: 1.0, 4: 0.5, 5: 0.25}
+
+RECAP = 0.5  # the wearer asked, so "more likely than not" is enough
+NAME_SUGGESTION = 0.6
+
+FEWEST_WORDS = 4  # in a statement; shorter ones are mostly fragments, or a misheard "mm-hmm"
+CUE_LIFETIME_SECONDS = 3.0  # from the end of the speech
+
+# No second cue within these times. Raising one is calmer, and hides more follow-up questions.
+ANY_SPEAKER_SECONDS = 2.0  # so that the first can be read
+SAME_SPEAKER_SECONDS = 8.0
+UNSURE_SPEAKER_SECONDS = 4.0  # where one of the two is "Someone", and so may be the other
+EXCHANGE_SECONDS = 6.0  # once the wearer has replied, the lull that ends their exchange
+SAME_KIND_SECONDS = 20.0  # for mentioned, group and next
+
+
+def at_sensitivity(threshold: float, sensitivity: int) -> float:
+    weighted = threshold * SENSITIVITY_ODDS[sensitivity]
+    return weighted / (weighted + (1 - threshold))
