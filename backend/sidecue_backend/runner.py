@@ -6,12 +6,12 @@ import traceback
 from collections.abc import Iterable
 from time import monotonic
 
-from sidecue_backend.clock import CaptureClock
 from sidecue_backend.gaps import GapFinder
 from sidecue_backend.observer import Ended, Ending, Gap, Noted, Observer, Told
 from sidecue_backend.outbox import Outbox
 from sidecue_backend.pcm import Audio
 from sidecue_backend.session import Input, Session
+from sidecue_bridge.clock import CaptureClock
 from sidecue_bridge.protocol import (
     Action,
     Bookmark,
@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 
 STATUS_SECONDS = 0.5
 NO_AUDIO_SECONDS = 2.0
+FIRST_SOUND_SECONDS = 1.4  # the longest that a client waits for a status
 BEHIND_SECONDS = 2.0  # frames are shed from here on
 SKIP_SECONDS = 10.0  # with this much sound waiting, a live session skips to the present
 FRAME_LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
@@ -234,7 +235,9 @@ class Runner:
             lag = 0.0 if self._is_paused else max(0.0, self._now() - self._heard_until)
             if self._is_paused:
                 state = "paused"
-            elif self.is_live and silent_for > NO_AUDIO_SECONDS:
+            elif self.is_live and silent_for > (
+                NO_AUDIO_SECONDS if self._sound_at else FIRST_SOUND_SECONDS
+            ):
                 state = "no_audio"
             elif self._sound_at is None:
                 continue  # "listening" means that sound is arriving

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from time import monotonic
 
-from sidecue_bridge.client import Client
-from sidecue_bridge.protocol import ServerMessage
+from sidecue_bridge.client import Client, StreamError
+from sidecue_bridge.protocol import Error, Ready, ServerMessage
 from sidecue_bridge.recording import Picture, Recording, Sound
 
 
@@ -19,8 +19,14 @@ async def play(
     is_live, began = client.pace == "live", monotonic()
     sender = asyncio.create_task(_send(client, recording, fps, began if is_live else None))
     try:
+        session = client.ready.session
         yield client.ready, 0.0 if is_live else None
         async for message in client:
+            # A device goes on in a new session, but one recording needs one set of players.
+            if isinstance(message, Error) and message.code == "internal":
+                raise StreamError(message.message, message.code)
+            if isinstance(message, Ready) and message.session != session:
+                raise StreamError("The server lost the session.", "no_session")
             yield message, monotonic() - began if is_live else None
         await sender
     finally:

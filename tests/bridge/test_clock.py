@@ -1,6 +1,6 @@
 import pytest
 
-from sidecue_backend.clock import CaptureClock
+from sidecue_bridge.clock import CaptureClock
 
 
 def test_a_stalled_link_does_not_set_the_clock_back():

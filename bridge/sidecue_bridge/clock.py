@@ -1,4 +1,4 @@
-"""The client's capture clock, as far as the server can tell it."""
+"""A device's capture clock, as far as the arrival of its sound tells it."""
 
 from collections import deque
 

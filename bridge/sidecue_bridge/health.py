@@ -1,0 +1,49 @@
+"""What a client tells the wearer of itself. It holds even when the server is gone."""
+
+from sidecue_accessibility.wording import State
+
+NO_AUDIO_SECONDS = 2.0
+NO_ANSWER_SECONDS = 2.5  # the server sends a status twice a second
+BEHIND_SECONDS = 2.0
+
+
+class Health:
+    """Times are from any steady clock."""
+
+    def __init__(self, now: float) -> None:
+        self.is_paused = False
+        self._state: State = "disconnected"
+        self._sound_at = now
+        self._message_at: float | None = None  # None without a socket
+        self._server_says: str | None = None
+
+    def sound(self, pcm: bytes, now: float) -> None:
+        if any(pcm):
+            self._sound_at = now
+
+    def message(self, now: float, state: str | None = None) -> None:
+        self._message_at, self._server_says = now, state or self._server_says
+
+    def lose_link(self) -> None:
+        self._message_at = self._server_says = None
+
+    def set_paused(self, is_paused: bool, now: float) -> None:
+        if self.is_paused and not is_paused:
+            self._sound_at, self._server_says = now, None
+        self.is_paused = is_paused
+
+    def read(self, now: float, unsent_seconds: float) -> State:
+        """It is "listening" only once the server says so, and is left as it was until then."""
+        if self.is_paused:
+            self._state = "paused"
+        elif self._message_at is None or now - self._message_at > NO_ANSWER_SECONDS:
+            self._state = "disconnected"
+        elif now - self._sound_at > NO_AUDIO_SECONDS:
+            self._state = "no_audio"
+        elif unsent_seconds > BEHIND_SECONDS or self._server_says == "behind":
+            self._state = "behind"
+        elif self._server_says == "listening":
+            self._state = "listening"
+        elif self._server_says not in (None, "paused"):  # also a state that a later release adds
+            self._state = "no_audio"
+        return self._state
