@@ -6,7 +6,18 @@ import re
 import sys
 from pathlib import Path
 
-from sidecue_bridge.protocol import Cue, Error, Merge, People, Prompt, ServerMessage, Status, Turn
+from sidecue_bridge.protocol import (
+    Cue,
+    Error,
+    Logging,
+    Merge,
+    People,
+    Prompt,
+    ServerMessage,
+    Status,
+    Suggestion,
+    Turn,
+)
 from sidecue_models.people.players import GROUP, WEARER, label
 
 
@@ -37,7 +48,9 @@ class PlainPrinter:
             case Status() if message.state != self._state:
                 self._state = message.state
                 self._print(f"{'':9}[{message.state.replace('_', ' ')}]")
-            case Error():
+            case Suggestion():
+                self._print(f"{'':9}[{message.text}]")
+            case Error() | Logging():
                 print(f"sidecue: {message.message}", file=sys.stderr)
 
     @staticmethod

@@ -21,12 +21,14 @@ FAREWELLS = {
 @dataclass
 class Place:
     device: int
+    wearer: int
     runner: Runner
     work: asyncio.Task[None]
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     resume: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     ousting: Ousting | None = None  # None while it has no socket
     expiry: asyncio.TimerHandle | None = None
+    set_back: float = 0.0  # how far the client's clock has jumped back; the session's never does
 
     def oust(self, code: str, message: str) -> None:
         if self.ousting and not self.ousting.done():
@@ -41,7 +43,9 @@ class Registry:
         new_session: Callable[[Hello], Session],
         most: int,
         new_observer: ObserverFactory | None = None,
+        wearer_of: Callable[[int], int] = lambda device: device,
     ) -> None:
+        self._wearer_of = wearer_of
         self._new_session, self._most, self._new_observer = new_session, most, new_observer
         self._places: dict[str, Place] = {}  # by resume key
 
@@ -82,15 +86,20 @@ class Registry:
 
     def _start(self, device: int, hello: Hello) -> Place:
         for place in list(self._places.values()):
-            if place.device == device and place.ousting is None:
+            if place.ousting is None and (place.device == device or place.work.done()):
                 self.close(place, "abandoned")
         if len(self._places) >= self._most:
             raise ProtocolError("busy", "The server has no room for another session. Try later.")
+        wearer, most = self._wearer_of(device), LIMITS.sessions_per_wearer
+        if sum(place.wearer == wearer for place in self._places.values()) >= most:
+            raise ProtocolError(
+                "busy", f"A wearer may have {most} sessions at once. End one first."
+            )
         runner = Runner(self._new_session(hello), hello.pace)
-        place = Place(device, runner, asyncio.create_task(runner.run()))
+        place = Place(device, wearer, runner, asyncio.create_task(runner.run()))
         self._places[place.resume] = place
         if self._new_observer:
-            runner.observer = self._new_observer(self._opening(place, hello))
+            runner.witness.open(self._new_observer, self._opening(place, hello))
         return place
 
     def _opening(self, place: Place, hello: Hello) -> Opening:

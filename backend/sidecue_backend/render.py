@@ -21,7 +21,6 @@ Received = Sequence[tuple[ServerMessage, float | None]]
 
 SIZE = (960, 540)
 CAPTION_HEIGHT = 72
-CUE_SECONDS = 3.0
 CAPTION_LINGERS_SECONDS = 1.0
 LEAST_FPS = 10
 
@@ -64,7 +63,7 @@ class Overlay:
             place = (middle, SIZE[1] + CAPTION_HEIGHT / 2)
             draw.text(place, caption, "white", ImageFont.load_default(22), "mm", align="center")
         for shown, cue in self._cues[: bisect_right(self._cues, time, key=lambda c: c[0])][-1:]:
-            if time < shown + CUE_SECONDS:
+            if time < shown + cue.seconds:
                 font, row = ImageFont.load_default(28), SIZE[1] - 66
                 half = font.getlength(cue.text) / 2 + 22
                 draw.rounded_rectangle(

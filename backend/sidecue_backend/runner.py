@@ -1,16 +1,15 @@
 """Runs one session: the models off the event loop, every queue bounded, and the client told."""
 
 import asyncio
-import logging
-import traceback
-from collections.abc import Iterable
 from time import monotonic
 
 from sidecue_backend.gaps import GapFinder
-from sidecue_backend.observer import Ended, Ending, Gap, Noted, Observer, Told
+from sidecue_backend.inbox import Inbox
+from sidecue_backend.observer import Ended, Ending, Told
 from sidecue_backend.outbox import Outbox
 from sidecue_backend.pcm import Audio
 from sidecue_backend.session import Input, Session
+from sidecue_backend.witness import Witness, log_failure
 from sidecue_bridge.clock import CaptureClock
 from sidecue_bridge.protocol import (
     Action,
@@ -18,7 +17,6 @@ from sidecue_bridge.protocol import (
     Continue,
     Cue,
     End,
-    Enrol,
     Error,
     Media,
     Pace,
@@ -28,16 +26,14 @@ from sidecue_bridge.protocol import (
     Status,
 )
 from sidecue_models.errors import DataError
-
-log = logging.getLogger(__name__)
+from sidecue_models.events import Event
+from sidecue_models.seeing.sighting import Sighting
 
 STATUS_SECONDS = 0.5
 NO_AUDIO_SECONDS = 2.0
-FIRST_SOUND_SECONDS = 1.4  # the longest that a client waits for a status
+FIRST_SOUND_SECONDS = 1.4  # after the start or a pause; no status is sent until it or sound comes
 BEHIND_SECONDS = 2.0  # frames are shed from here on
-SKIP_SECONDS = 10.0  # with this much sound waiting, a live session skips to the present
 FRAME_LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
-INBOX_SIZE = {"live": 4096, "batch": 256}
 
 
 class Runner:
@@ -45,15 +41,13 @@ class Runner:
 
     def __init__(self, session: Session, pace: Pace) -> None:
         self.session, self.is_live = session, pace == "live"
-        self.observer: Observer | None = None
         self.outbox = Outbox()
+        self.witness = Witness(self.outbox.post)
         self.received_until = 0.0
-        self._inbox: asyncio.Queue[Input | Action] = asyncio.Queue(INBOX_SIZE[pace])
+        self._inbox = Inbox()
         self._newest_frame: asyncio.Queue[Media] = asyncio.Queue(1)
         self._clock, self._gaps = CaptureClock(), GapFinder()
         self._heard_until = 0.0
-        self._waiting_seconds = 0.0  # of sound in the inbox
-        self._taken = asyncio.Event()  # something has left the inbox
         self._frame_time = -1.0
         self._sound_at: float | None = None  # when sound that was new and not all zeros last came
         self._started_at = monotonic()  # or continued
@@ -62,14 +56,14 @@ class Runner:
 
     async def run(self) -> None:
         """Work until the session has ended or failed."""
-        self._note(self.session.settings)
+        self.witness.note(0, [self.session.settings])
         chores = [asyncio.create_task(self._watch()), asyncio.create_task(self._report())]
         try:
             await self._think()
             self.note_end("finished")
             self.outbox.post(End())
         except Exception as error:
-            _log_failure("A session failed", error)
+            log_failure("A session failed", error)
             self.note_end("failed")
             self.post(Error(code="internal", message="Sidecue has stopped hearing.", fatal=True))
         finally:
@@ -82,14 +76,9 @@ class Runner:
         if audio.end > self.received_until:
             self.received_until = audio.end
             self._clock.note(audio.end, monotonic())
-            self._note_gaps(self._gaps.hear(audio))
+            self.witness.note(audio.time, self._gaps.hear(audio))
             if audio.samples.any():
                 self._sound_at = monotonic()
-        if self.is_live and self._waiting_seconds > SKIP_SECONDS:
-            self._skip()
-        while self._waiting_seconds > SKIP_SECONDS:
-            self._taken.clear()
-            await self._taken.wait()
         await self.give(audio)
 
     async def see(self, frame: Media) -> None:
@@ -99,7 +88,7 @@ class Runner:
         self._frame_time = frame.time
         if not self.is_live:
             await self._look(frame)
-        elif self._waiting_seconds < BEHIND_SECONDS:
+        elif self._inbox.seconds < BEHIND_SECONDS:
             if self._newest_frame.full():
                 self._newest_frame.get_nowait()
             self._newest_frame.put_nowait(frame)
@@ -110,7 +99,7 @@ class Runner:
             self._set_paused(isinstance(action, Pause), self._time_of(action))
         if self.is_live:
             self.act(action)
-        if isinstance(action, Pause) or not self.is_live:
+        if isinstance(action, Pause) or not self.is_live:  # a pause closes the speech under way
             await self.give(action)
 
     def act(self, action: Action) -> None:
@@ -119,19 +108,21 @@ class Runner:
         except ProtocolError as error:
             self.post(Error(code=error.code, message=str(error)))
         else:
-            self._note(action, self._time_of(action))
+            self.witness.note(self._time_of(action), [action])
             for answer in answers:
                 self.post(answer)
 
     async def give(self, given: Input | Action) -> None:
-        if self.is_live and self._inbox.full():
-            self._skip()
+        """A live session that is this far behind skips to the present."""
+        if self.is_live and self._inbox.is_full and (gap := self._inbox.skip()):
+            self.witness.note(self._now(), [gap])
+            message = f"Sidecue fell behind, and did not hear {gap.end - gap.start:.0f} seconds."
+            self.post(Error(code="audio_skipped", message=message))
         await self._inbox.put(given)
-        self._waiting_seconds += _seconds(given)
 
     def post(self, message: ServerMessage) -> None:
         if isinstance(message, Told):
-            self._note(message)
+            self.witness.note(self._now(), [message])
         if self.session.is_due(message):
             self.outbox.post(message)
 
@@ -151,9 +142,7 @@ class Runner:
 
     def note_end(self, how: Ending) -> None:
         """Only the first call counts."""
-        self._note_gaps(self._gaps.until(self._now()))
-        self._note(Ended(how))
-        self.observer = None
+        self.witness.note(self._now(), [*self._gaps.until(self._now()), Ended(how)])
 
     def _now(self) -> float:
         return self._clock.read(monotonic()) if self.is_live else self._heard_until
@@ -165,39 +154,38 @@ class Runner:
 
     def _set_paused(self, is_paused: bool, time: float) -> None:
         if is_paused:
-            self._note_gaps(self._gaps.pause(time))
+            self.witness.note(time, self._gaps.pause(time))
         elif self._is_paused:
             self._gaps.go_on(max(time, self.received_until))
             self._sound_at, self._started_at = None, monotonic()
         self._is_paused = is_paused
 
-    def _note(self, event: Noted, time: float | None = None) -> None:
-        try:
-            if self.observer:
-                self.observer.note(self._now() if time is None else time, event)
-        except Exception as error:  # the cues go on
-            _log_failure("A session's observer failed", error)
-
-    def _note_gaps(self, gaps: Iterable[Gap]) -> None:
-        for gap in gaps:
-            self._note(gap)
-
     async def _think(self) -> None:
         while True:
-            given = await self._inbox.get()
-            self._waiting_seconds -= _seconds(given)
-            self._taken.set()
+            given = await self._inbox.take()
             if isinstance(given, Action) and not self.is_live:
                 await self.outbox.wait_for_room()
                 self.act(given)
             if isinstance(given, Input):
-                events = await asyncio.to_thread(self.session.feed, given)
-                if isinstance(given, Audio):
-                    self._heard_until = max(self._heard_until, given.end)
+                events = await self._feed(given)
                 for message in self.session.tell(events, self._now() if self.is_live else None):
                     await self.post_in_turn(message)
             if isinstance(given, End):
                 return
+
+    async def _feed(self, given: Input) -> list[Event]:
+        try:
+            events = await asyncio.to_thread(self.session.feed, given)
+        except Exception as error:
+            if not isinstance(given, Sighting):
+                raise
+            self._fail_camera(error)
+            return []
+        if isinstance(given, Audio):
+            self._heard_until = max(self._heard_until, given.end)
+        elif isinstance(given, Sighting):
+            self._camera_failed = False
+        return events
 
     async def _watch(self) -> None:
         while True:
@@ -209,49 +197,32 @@ class Runner:
         except DataError as error:
             await self.post_in_turn(Error(code="bad_frame", message=str(error)))
         except Exception as error:
-            if not self._camera_failed:
-                _log_failure("The camera stage failed", error)
-                message = "Sidecue cannot see, and goes on by sound alone."
-                await self.post_in_turn(Error(code="camera_failed", message=message))
-            self._camera_failed = True
+            self._fail_camera(error)
         else:
-            self._camera_failed = False
             await self.give(sighting)
 
-    def _skip(self) -> None:
-        waiting = [self._inbox.get_nowait() for _ in range(self._inbox.qsize())]
-        for order in [given for given in waiting if isinstance(given, Enrol | End)][-16:]:
-            self._inbox.put_nowait(order)
-        if sounds := [given for given in waiting if isinstance(given, Audio)]:
-            self._note(Gap(sounds[0].time, sounds[-1].end, "skipped"))
-            message = f"Sidecue fell behind, and did not hear {self._waiting_seconds:.0f} seconds."
-            self.post(Error(code="audio_skipped", message=message))
-        self._waiting_seconds = 0.0
+    def _fail_camera(self, error: Exception) -> None:
+        if not self._camera_failed:
+            log_failure("The camera stage failed", error)
+            message = "Sidecue cannot see, and goes on by sound alone."
+            self.post(Error(code="camera_failed", message=message))
+        self._camera_failed = True
 
     async def _report(self) -> None:
         while True:
             await asyncio.sleep(STATUS_SECONDS)
-            silent_for = monotonic() - (self._sound_at or self._started_at)
             lag = 0.0 if self._is_paused else max(0.0, self._now() - self._heard_until)
-            if self._is_paused:
-                state = "paused"
-            elif self.is_live and silent_for > (
-                NO_AUDIO_SECONDS if self._sound_at else FIRST_SOUND_SECONDS
-            ):
-                state = "no_audio"
-            elif self._sound_at is None:
-                continue  # "listening" means that sound is arriving
-            else:
-                state = "behind" if lag > BEHIND_SECONDS else "listening"
-            heard_until = round(self._heard_until, 2)
-            self.post(Status(state=state, lag=round(lag, 2), heard_until=heard_until))
+            if state := self._state(lag):
+                heard_until = round(self._heard_until, 2)
+                self.post(Status(state=state, lag=round(lag, 2), heard_until=heard_until))
 
-
-def _seconds(given: Input | Action) -> float:
-    return given.end - given.time if isinstance(given, Audio) else 0.0
-
-
-def _log_failure(what: str, error: Exception) -> None:
-    """Without the exception's message, which may quote what somebody said."""
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("%s with %s\n%s", what, type(error).__name__, frames.rstrip())
+    def _state(self, lag: float) -> str | None:
+        """It is "listening" only while sound is arriving."""
+        if self._is_paused:
+            return "paused"
+        if self._sound_at is None:
+            is_overdue = self.is_live and monotonic() - self._started_at > FIRST_SOUND_SECONDS
+            return "no_audio" if is_overdue else None
+        if self.is_live and monotonic() - self._sound_at > NO_AUDIO_SECONDS:
+            return "no_audio"
+        return "behind" if lag > BEHIND_SECONDS else "listening"

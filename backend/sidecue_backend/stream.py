@@ -2,14 +2,17 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from time import monotonic
+from typing import Any
 
 from fastapi import WebSocket, WebSocketDisconnect
 
 from sidecue_backend.pcm import PcmDecoder
 from sidecue_backend.registry import Ousting, Place, Registry
-from sidecue_backend.runner import Runner
 from sidecue_backend.tokens import Tokens
+from sidecue_bridge.clock import shifted
 from sidecue_bridge.protocol import (
     CLOSE_CODES,
     LIMITS,
@@ -25,11 +28,13 @@ from sidecue_bridge.protocol import (
 )
 
 REWIND_SECONDS = 30  # a client that reconnects may send this much sound again
+QUICK_BYTES = 2**17  # more sound than this is decoded off the event loop
+FAREWELL_SECONDS = 5  # for a client that has stopped reading
 
 
 async def stream(socket: WebSocket, tokens: Tokens, registry: Registry) -> None:
     await socket.accept()
-    with suppress(WebSocketDisconnect):
+    with suppress(WebSocketDisconnect, TimeoutError):
         try:
             hello = await _hello(socket)
             if (device := await asyncio.to_thread(tokens.device_of, hello.token)) is None:
@@ -38,8 +43,9 @@ async def stream(socket: WebSocket, tokens: Tokens, registry: Registry) -> None:
             await _attend(socket, registry, device, hello)
         except ProtocolError as error:
             refusal = Error(code=error.code, message=str(error), fatal=True)
-            await socket.send_text(refusal.model_dump_json())
-            await socket.close(CLOSE_CODES[error.code])
+            async with asyncio.timeout(FAREWELL_SECONDS):
+                await socket.send_text(refusal.model_dump_json())
+                await socket.close(CLOSE_CODES[error.code])
 
 
 async def _hello(socket: WebSocket) -> Hello:
@@ -62,9 +68,10 @@ async def _attend(socket: WebSocket, registry: Registry, device: int, hello: Hel
     tasks: list[asyncio.Task[None]] = []
     try:
         await socket.send_text(_ready(place).model_dump_json())
-        jobs = _read(socket, place.runner, hello), _write(socket, place.runner)
+        jobs = _read(socket, place, hello), _write(socket, place)
         tasks = [asyncio.create_task(job) for job in jobs]
-        done, _ = await asyncio.wait([*tasks, ousting], return_when=asyncio.FIRST_COMPLETED)
+        endings: list[asyncio.Future[Any]] = [*tasks, ousting]
+        done, _ = await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         await asyncio.gather(*done)
         if ousting.done():
             raise ousting.result()
@@ -89,14 +96,14 @@ def _ready(place: Place) -> Ready:
         session=place.id,
         resume=place.resume,
         limits=LIMITS,
-        heard_until=round(place.runner.received_until, 3),
+        heard_until=round(place.runner.received_until - place.set_back, 4),
         **place.runner.session.settings.model_dump(exclude={"type"}),
     )
 
 
-async def _read(socket: WebSocket, runner: Runner, hello: Hello) -> None:
+async def _read(socket: WebSocket, place: Place, hello: Hello) -> None:
     """Runs until the client goes."""
-    decoder, ended = PcmDecoder(hello.audio), False
+    runner, decoder, ended = place.runner, PcmDecoder(hello.audio), False
     second, count = 0, 0
     while True:
         data = await _receive(socket)
@@ -105,7 +112,7 @@ async def _read(socket: WebSocket, runner: Runner, hello: Hello) -> None:
             continue
         try:
             if not runner.is_live or count <= LIMITS.messages_per_second:
-                ended = await _take(data, runner, decoder)
+                ended = await _take(data, place, decoder)
             elif count == LIMITS.messages_per_second + 1:
                 limit = f"Messages past {LIMITS.messages_per_second} a second are dropped."
                 raise ProtocolError("too_fast", limit)
@@ -115,32 +122,42 @@ async def _read(socket: WebSocket, runner: Runner, hello: Hello) -> None:
             await runner.post_in_turn(Error(code=error.code, message=str(error)))
 
 
-async def _take(data: str | bytes, runner: Runner, decoder: PcmDecoder) -> bool:
+async def _take(data: str | bytes, place: Place, decoder: PcmDecoder) -> bool:
     """Hand one message to the session, and say whether it was the last."""
+    runner = place.runner
     match message := parse_client_message(data) if isinstance(data, str) else Media.unpack(data):
         case Media(kind=Kind.JPEG):
-            await runner.see(message)
-        case Media() if message.time < runner.received_until - REWIND_SECONDS:
-            raise ProtocolError("bad_media", "The audio's time has gone back. It must run on.")
+            await runner.see(replace(message, time=message.time + place.set_back))
         case Media():
-            await runner.hear(decoder.decode(message.time, message.payload))
+            await _hear(message, place, decoder)
         case Hello():
             raise ProtocolError("bad_message", "This socket has had its hello.")
         case Enrol() if message.end <= message.start:
             raise ProtocolError("bad_message", "An enrolment must end after it starts.")
         case Enrol() | End():
-            await runner.give(message)
+            await runner.give(shifted(message, place.set_back))
         case _:
-            await runner.ask(message)
+            await runner.ask(shifted(message, place.set_back))
     return isinstance(message, End)
 
 
-async def _write(socket: WebSocket, runner: Runner) -> None:
+async def _hear(audio: Media, place: Place, decoder: PcmDecoder) -> None:
+    runner = place.runner
+    if audio.time + place.set_back < runner.received_until - REWIND_SECONDS:
+        place.set_back = runner.received_until + 1 - audio.time
+        message = "The audio's time has jumped back. Sidecue goes on by the new clock."
+        await runner.post_in_turn(Error(code="clock_jumped", message=message))
+    decode = partial(decoder.decode, audio.time + place.set_back, audio.payload)
+    is_long = len(audio.payload) > QUICK_BYTES
+    await runner.hear(await asyncio.to_thread(decode) if is_long else decode())
+
+
+async def _write(socket: WebSocket, place: Place) -> None:
     """Runs until the session ends."""
-    while not isinstance(message := await runner.next_message(), End):
+    while not isinstance(message := await place.runner.next_message(), End):
         if isinstance(message, Error) and message.fatal:
             raise ProtocolError(message.code, message.message)
-        await socket.send_text(message.model_dump_json())
+        await socket.send_text(shifted(message, -place.set_back).model_dump_json())
 
 
 async def _receive(socket: WebSocket) -> str | bytes:

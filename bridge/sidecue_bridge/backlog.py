@@ -17,6 +17,7 @@ from sidecue_bridge.protocol import (
 
 AUDIO_SECONDS = 3.0  # older sound could only give a cue that is too late
 FRAME_SECONDS = 1.0  # older than the newest sound by this much, a frame is not worth its bytes
+SET_BACK_SECONDS = 1.0  # sound from this much earlier than the last means that the clock was reset
 MOST_CHUNKS = 4096
 MOST_ACTIONS = 256
 CONFIRMED_SECONDS = 2.0  # an action has arrived if the server still speaks this long after it
@@ -30,7 +31,7 @@ class Backlog:
         self._audio: deque[Media] = deque(maxlen=MOST_CHUNKS)
         self._sent_audio: deque[Media] = deque(maxlen=MOST_CHUNKS)  # in case the link was dead
         self._part_sample = b""
-        self._audio_until = 0.0
+        self.audio_until = 0.0
         self._frame: Media | None = None
         self.is_ending = False
         self._end_is_sent = False
@@ -42,13 +43,16 @@ class Backlog:
 
     def add_audio(self, time: float, pcm: bytes) -> None:
         """Chunks are kept as whole samples, so that dropping one cannot turn the rest to noise."""
+        if time < self.audio_until - SET_BACK_SECONDS:
+            self._audio.clear()
+            self._sent_audio.clear()
         data = self._part_sample + pcm
         whole = len(data) // self._width * self._width
         self._part_sample = data[whole:]
         if whole:
             self._audio.append(Media(Kind.AUDIO, time, data[:whole]))
-            self._audio_until = self.end_of(self._audio[-1])
-            self._drop_audio_before(self._audio_until - AUDIO_SECONDS)
+            self.audio_until = self.end_of(self._audio[-1])
+            self._drop_audio_before(self.audio_until - AUDIO_SECONDS)
 
     def add_frame(self, time: float, jpeg: bytes) -> None:
         self._frame = Media(Kind.JPEG, time, jpeg)
@@ -69,7 +73,7 @@ class Backlog:
             return None if was_sent else End()
         if self._frame and may_send_frame:
             frame, self._frame = self._frame, None
-            return frame if frame.time > self._audio_until - FRAME_SECONDS else None
+            return frame if frame.time > self.audio_until - FRAME_SECONDS else None
         return None
 
     def take_action(self, wall: float) -> Action | Enrol | None:

@@ -10,7 +10,7 @@ from ssl import SSLContext
 from time import monotonic
 
 from sidecue_accessibility.wording import State
-from sidecue_bridge.backlog import Backlog
+from sidecue_bridge.backlog import SET_BACK_SECONDS, Backlog
 from sidecue_bridge.clock import CaptureClock
 from sidecue_bridge.health import Health
 from sidecue_bridge.link import Link, StreamError, stream_url
@@ -87,7 +87,8 @@ class Client:
         if self.pace == "batch":
             await self._link.send(audio)
         elif not (self._health.is_paused or self._backlog.is_ending):
-            self._clock = self._clock or CaptureClock()
+            if self._clock is None or time < self._backlog.audio_until - SET_BACK_SECONDS:
+                self._clock = CaptureClock()
             self._clock.note(self._backlog.end_of(audio), monotonic())
             self._health.sound(pcm, monotonic())
             self._backlog.add_audio(time, pcm)

@@ -1,10 +1,16 @@
 """A device's capture clock, as far as the arrival of its sound tells it."""
 
 from collections import deque
+from typing import TypeVar
+
+from pydantic import BaseModel
 
 # The quickest arrival in this long sets the clock. So a stalled link shows as lag, while two
 # clocks that drift apart over a day do not.
 MEMORY_SECONDS = 30
+TIMES = ("time", "start", "end", "expires_at", "heard_until")
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class CaptureClock:
@@ -22,3 +28,12 @@ class CaptureClock:
 
     def read(self, wall: float) -> float:
         return wall - self._offsets[0][1] if self._offsets else 0.0
+
+
+def shifted(message: M, seconds: float) -> M:
+    """The message on a clock that reads this much more."""
+    if not seconds:
+        return message
+    times = {name: time for name in TIMES if (time := getattr(message, name, None)) is not None}
+    moved = {name: max(0.0, round(time + seconds, 4)) for name, time in times.items()}
+    return message.model_copy(update=moved)

@@ -4,21 +4,17 @@ import asyncio
 from contextlib import suppress
 from ssl import SSLContext
 from time import monotonic
-from typing import TypeVar
 from urllib.parse import urlsplit
 
 import websockets
-from pydantic import BaseModel
 from websockets.asyncio.client import ClientConnection
 
 from sidecue_bridge import protocol
+from sidecue_bridge.clock import shifted
 from sidecue_bridge.protocol import ClientMessage, Error, Hello, Media, Ready, ServerMessage
 
 SLOW_FRAME_SECONDS = 0.3
 SLOW_FRAME_REST = 4  # after a slow frame, sound has the link to itself for this many times as long
-TIMES = ("time", "start", "end", "expires_at", "heard_until")
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class StreamError(Exception):
@@ -77,7 +73,7 @@ class Link:
         # `receive` reports a closed socket, with the server's reason, which sending cannot know.
         with suppress(websockets.ConnectionClosed):
             if not isinstance(message, Media):
-                await self._socket.send(_shifted(message, -self._origin).model_dump_json())
+                await self._socket.send(shifted(message, -self._origin).model_dump_json())
             elif (time := message.time - self._origin) >= 0 or not self._origin:
                 await self._socket.send(Media(message.kind, time, message.payload).pack())
 
@@ -111,7 +107,7 @@ class Link:
             raise StreamError(f"The connection to the server was lost: {error}") from error
         if isinstance(message, Error) and message.fatal:
             raise StreamError(message.message, message.code)
-        return _shifted(message, self._origin)
+        return shifted(message, self._origin)
 
     async def close(self) -> None:
         await self._socket.close()
@@ -128,10 +124,3 @@ def stream_url(url: str) -> str:
     return parts._replace(
         scheme=parts.scheme.replace("http", "ws"), path=path, fragment=""
     ).geturl()
-
-
-def _shifted(message: M, seconds: float) -> M:
-    if not seconds:
-        return message
-    times = {name: time for name in TIMES if (time := getattr(message, name, None)) is not None}
-    return message.model_copy(update={name: max(0, time + seconds) for name, time in times.items()})

@@ -12,7 +12,6 @@ LATEST_TIME = 30 * 24 * 3600
 CLOSE_CODES = {
     "bad_hello": 1008,
     "bad_token": 1008,
-    "bad_origin": 1008,
     "revoked": 1008,
     "no_session": 1008,
     "replaced": 1008,
@@ -42,6 +41,8 @@ class Limits(Frozen):
     messages_per_second: int = 1000
     hello_seconds: float = 10
     resume_seconds: float = 120
+    json_depth: int = 200  # pydantic's parser enforces this one
+    sessions_per_wearer: int = 4
 
 
 LIMITS = Limits()
