@@ -13,6 +13,8 @@ from fakes import ANSWER, QUESTION, REMARK, fake_stages, jpeg, pcm, talk
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
+from sidecue_bridge.protocol import LIMITS
+
 AUDIO = {"encoding": "pcm_s16le", "rate": 16000, "channels": 1}
 END = '{"type": "end"}'
 SCENE = (0.5, (REMARK, 2), 1, (QUESTION, 1.5), 0.6)
@@ -245,3 +247,81 @@ def test_a_full_server_refuses_until_a_place_is_free(start_server):
             assert (rest(second)[0]["code"], second.close_code) == ("busy", 1013)
         finish(first)
     assert of("cue", run(server, pcm(talk(*SCENE))))
+
+
+def test_two_sessions_each_give_what_they_give_alone(start_server):
+    server = start_server()
+    sounds = pcm(talk(*SCENE)), pcm(talk(0.5, (QUESTION, 1.5), 1, (ANSWER, 2), 0.6))
+    with session(*server) as one, session(*server) as other:
+        for at in range(0, len(sounds[0]), 16000):
+            other.send("{")
+            for socket, sound in zip((one, other), sounds, strict=True):
+                socket.send(media(1, at / 32000, sound[at : at + 16000]))
+        together = finish(one), finish(other)
+    assert not of("error", together[0])
+    for messages, sound in zip(together, sounds, strict=True):
+        alone = run(server, sound)
+        assert of("turn", messages) + of("cue", messages) == of("turn", alone) + of("cue", alone)
+
+
+def test_a_late_or_repeated_frame_is_dropped(start_server):
+    with session(*start_server(), subscribe=["people"]) as socket:
+        for time in 1, 1, 0.5, 2, 9000, 3:
+            socket.send(media(2, time, jpeg()))
+        assert [people["time"] for people in of("people", finish(socket))] == [1, 2, 3]
+
+
+def test_a_twelve_megapixel_photo_is_seen(start_server):
+    with session(*start_server(), subscribe=["people"]) as socket:
+        socket.send(media(2, 0, jpeg((4032, 3024))))
+        assert len(of("people", finish(socket))) == 1
+
+
+def test_a_message_past_the_limit_closes_its_own_socket_only(start_server):
+    server = start_server()
+    with session(*server) as socket:
+        limit = wait_for(socket, type="ready")["limits"]["message_bytes"]
+        with suppress(ConnectionClosed):
+            socket.send(media(2, 0, bytes(limit)))
+        assert not of("cue", rest(socket))
+        assert socket.close_code in (1009, 1006)  # the reset can overtake the close frame
+    assert of("cue", run(server, pcm(talk(*SCENE))))
+
+
+def test_messages_past_the_rate_are_refused_at_live_pace(start_server, monkeypatch):
+    monkeypatch.setattr("sidecue_backend.stream.monotonic", lambda: 0)
+    with session(*start_server(), pace="live") as socket:
+        for _ in range(wait_for(socket, type="ready")["limits"]["messages_per_second"] + 1):
+            socket.send(media(1, 0, b""))
+        assert wait_for(socket, type="error")["code"] == "too_fast"
+
+
+def test_a_socket_that_says_nothing_is_sent_away(start_server, monkeypatch):
+    brief = LIMITS.model_copy(update={"hello_seconds": 0.1})
+    monkeypatch.setattr("sidecue_backend.stream.LIMITS", brief)
+    with connect(f"{start_server()[0]}/v1/stream", proxy=None) as socket:
+        assert "No hello" in rest(socket)[0]["message"]
+
+
+def test_one_wild_timestamp_does_not_deafen_the_session(start_server):
+    with session(*start_server()) as socket:
+        socket.send(media(1, 90_000, pcm(talk(0.1))))
+        send_sound(socket, pcm(talk(*SCENE)))
+        messages = finish(socket)
+    assert [error["code"] for error in of("error", messages)] == ["clock_jumped"]
+    assert [cue["end"] for cue in of("cue", messages)] == pytest.approx([5], abs=0.05)
+
+
+def test_a_pause_and_the_settings_outlive_the_socket(start_server):
+    server = start_server()
+    with session(*server, pace="live", wearer={"preset": "easy_read"}) as socket:
+        key = wait_for(socket, type="ready")["resume"]
+        socket.send('{"type": "name_player", "player": "Player1", "name": " Ana "}')
+        socket.send('{"type": "pause"}')
+        assert wait_for(socket, state="paused")
+    with session(*server, resume=key) as socket:
+        ready = wait_for(socket, type="ready")
+        send_sound(socket, pcm(talk(*SCENE)))
+        assert not of("turn", finish(socket))
+    assert (ready["paused"], ready["players"]) == (True, {"Player1": "Ana"})
+    assert ready["wearer"]["text_size"] == "largest"

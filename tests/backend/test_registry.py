@@ -1,0 +1,210 @@
+"""Sessions without their sockets: what an observer is told, and what is held for a client."""
+
+import asyncio
+import threading
+from functools import partial
+
+import fakes
+import pytest
+from fakes import QUESTION, REMARK, fake_stages, talk
+
+from sidecue_backend.observer import Ended, Gap
+from sidecue_backend.outbox import SIZE, Outbox
+from sidecue_backend.pcm import Audio
+from sidecue_backend.registry import Registry
+from sidecue_backend.session import Session
+from sidecue_bridge.protocol import (
+    LIMITS,
+    Bookmark,
+    Continue,
+    Cue,
+    End,
+    Error,
+    Hello,
+    KeepWords,
+    Logging,
+    Merge,
+    Pause,
+    People,
+    ProtocolError,
+    Settings,
+    Status,
+    Turn,
+    Verdict,
+    Wearer,
+)
+from sidecue_bridge.recording import AUDIO
+
+ASKED = talk(0.5, (QUESTION, 1.5), 1)
+STOPPED = Logging(working=False, message="Stopped.")
+
+
+class Notes(list):
+    def open(self, opening):
+        self.opening = opening
+        return self
+
+    def note(self, time, event):
+        if not isinstance(event, Status):
+            self.append(event)
+
+    def of(self, kind):
+        return [event for event in self if isinstance(event, kind)]
+
+
+def registry_with(new_observer=None, stages=None, **options):
+    return Registry(partial(Session, stages or fake_stages()), 10, new_observer, **options)
+
+
+def join(registry, device=1, pace="batch", resume=None):
+    hello = Hello(token="", audio=AUDIO, pace=pace, resume=resume)
+    return registry.join(device, hello, asyncio.get_running_loop().create_future())
+
+
+async def finish(place):
+    """What the client is sent, up to the end or a fatal error."""
+    await place.runner.give(End())
+    await place.work
+    sent = []
+    while not isinstance(message := await place.runner.next_message(), End):
+        sent.append(message)
+        if getattr(message, "fatal", False):
+            break
+    return [message for message in sent if not isinstance(message, Status)]
+
+
+def play(*steps, **options):
+    async def run():
+        place = join(registry_with(**options))
+        for step in steps:
+            await (place.runner.hear if isinstance(step, Audio) else place.runner.ask)(step)
+        return await finish(place)
+
+    return asyncio.run(run())
+
+
+def test_an_observer_hears_of_turns_that_the_client_does_not_and_of_accepted_actions():
+    notes, mark, verdict = Notes(), Bookmark(time=2), Verdict(cue="c1", right=True)
+    sent = play(Audio(0, ASKED), mark, mark, KeepWords(keep=True), verdict, new_observer=notes.open)
+    assert [type(message) for message in sent] == [Cue, Error]
+    assert [type(event) for event in notes[:3]] == [Settings, Turn, Cue]
+    assert notes[3:] == [mark, verdict, Ended("finished")]
+
+
+def test_lost_sound_and_zeros_are_gaps_and_a_pause_is_not():
+    notes, hum = Notes(), talk((REMARK, 1))
+    lost = Audio(0, hum), Audio(10, hum)
+    zeros = Audio(11, talk(2)), Audio(13, talk(1)), Audio(14, hum)
+    pause = Pause(time=15), Audio(20, ASKED), Continue(time=60), Audio(60.5, hum)
+    sent = play(*lost, *zeros, *pause, new_observer=notes.open)
+    assert notes.of(Gap) == [Gap(1, 10, "lost"), Gap(11, 14, "zeros")]
+    assert [message.paused for message in sent] == [True, False]
+    assert len(notes.of(Turn)) == 4
+
+
+@pytest.mark.parametrize("fails_at", ["open", "note"])
+def test_a_failed_observer_stops_no_cue_and_leaks_no_words(fails_at, caplog):
+    def fail(*arguments):
+        raise OSError(f"cannot write {arguments}")
+
+    notes = Notes()
+    setattr(notes, fails_at, fail)
+    stopped, cue = play(Audio(0, ASKED), new_observer=notes.open)
+    assert (stopped.working, cue.kind) == (False, "question")
+    assert "OSError" in caplog.text
+    assert "cannot write (" not in caplog.text
+
+
+def test_failed_hearing_ends_the_session_as_failed_and_leaks_no_words(caplog):
+    class Fails(fakes.Backbone):
+        def read(self, lines, *arguments, **options):
+            raise ValueError(lines[-1].text)
+
+    notes = Notes()
+    [error] = play(Audio(0, ASKED), new_observer=notes.open, stages=fake_stages(backbone=Fails()))
+    assert (error.code, notes[-1]) == ("internal", Ended("failed"))
+    assert "ValueError" in caplog.text
+    assert "What do" not in caplog.text
+
+
+def test_an_observer_can_tell_configure_and_revoke_from_any_thread():
+    async def run():
+        place = join(registry := registry_with((notes := Notes()).open), pace="live")
+        await asyncio.to_thread(notes.opening.post, STOPPED)
+        await asyncio.to_thread(notes.opening.configure, Wearer(sensitivity=5))
+        assert await place.runner.next_message() == STOPPED
+        assert (await place.runner.next_message()).wearer.sensitivity == 5
+        assert await join(registry, resume=place.resume).runner.next_message() == STOPPED
+        await asyncio.to_thread(notes.opening.revoke)
+        assert (await place.ousting).code == "revoked"
+        assert notes.of(Ended) == [notes[-1]] == [Ended("revoked")]
+        with pytest.raises(ProtocolError, match="ended"):
+            join(registry, resume=place.resume)
+
+    asyncio.run(run())
+
+
+def test_a_session_that_is_not_resumed_or_is_shut_down_says_so(monkeypatch):
+    brief = LIMITS.model_copy(update={"resume_seconds": 0.01})
+    monkeypatch.setattr("sidecue_backend.registry.LIMITS", brief)
+
+    async def run():
+        registry = registry_with((notes := Notes()).open)
+        left, _ = join(registry, device=1), join(registry, device=2)
+        registry.leave(left, left.ousting)
+        await asyncio.wait([left.work])
+        registry.shut_down()
+        return notes.of(Ended)
+
+    assert asyncio.run(run()) == [Ended("abandoned"), Ended("shutdown")]
+
+
+def test_one_wearer_cannot_take_every_place():
+    async def run():
+        registry = registry_with(wearer_of=lambda device: device // 100)
+        for device in range(LIMITS.sessions_per_wearer):
+            join(registry, device)
+        with pytest.raises(ProtocolError, match="A wearer may have"):
+            join(registry, 99)
+        assert join(registry, 100).wearer == 1
+
+    asyncio.run(run())
+
+
+def test_a_pause_is_answered_while_the_models_are_stuck_and_skipped_sound_is_a_gap():
+    release = threading.Event()
+
+    class Stuck(fakes.Segmenter):
+        def activity(self, window):
+            release.wait(30)
+            return super().activity(window)
+
+    async def run():
+        place = join(
+            registry_with((notes := Notes()).open, fake_stages(segmenter=Stuck())), 1, "live"
+        )
+        for time in range(13):
+            await place.runner.hear(Audio(time, talk((REMARK, 1))))
+            await asyncio.sleep(0)
+        await place.runner.ask(Pause())
+        assert notes[-1].paused
+        release.set()
+        return notes.of(Gap)[0]
+
+    assert asyncio.run(run()) == Gap(1, 12, "skipped")
+
+
+def test_a_client_that_does_not_read_costs_bounded_memory_and_loses_pictures_first():
+    outbox, merge = Outbox(), Merge(source="Player4", into="Player2")
+    outbox.post(merge)
+    for time in range(10 * SIZE):
+        outbox.post(People(time=time, people=[]))
+        outbox.post(Status(state="listening", lag=0, heard_until=time))
+    outbox.post(End())
+
+    async def read():
+        return [await outbox.take() for _ in range(SIZE)]
+
+    held = asyncio.run(read())
+    assert (held[0], held[-1]) == (merge, End())
+    assert [m.heard_until for m in held if isinstance(m, Status)] == [10 * SIZE - 1]

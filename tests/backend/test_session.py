@@ -1,0 +1,153 @@
+"""A session with no socket and no clock: the models' events in, messages out."""
+
+from dataclasses import replace
+
+import fakes
+import pytest
+from fakes import QUESTION, REMARK, fake_stages, talk
+
+from sidecue_backend.pcm import Audio
+from sidecue_backend.session import Session
+from sidecue_bridge import protocol
+from sidecue_bridge.protocol import (
+    AskRecap,
+    Configure,
+    Continue,
+    Display,
+    End,
+    Hello,
+    KeepWords,
+    NamePlayer,
+    Pause,
+    ProtocolError,
+    Wearer,
+)
+from sidecue_bridge.recording import AUDIO
+from sidecue_models.events import Forecast, NameHeard, Turn
+from sidecue_models.people.roster import Merged
+
+ASKED = Turn(
+    start=9,
+    end=10,
+    heard_at=10.3,
+    speaker=2,
+    text="What do you think?",
+    to={"Player0": 0.99, "Player1": 0.01},
+    names_wearer=False,
+    faced_wearer=True,
+    may_be_wearer=False,
+    place=0.1,
+    prompt="",
+    frame=None,
+)
+ASIDE = replace(ASKED, text="She has not tried it.", to={"Player1": 1}, about={"Player0": 0.99})
+
+
+def new_session(stages=None, **hello):
+    return Session(stages or fake_stages(), Hello(token="", audio=AUDIO, **hello))
+
+
+def due(session, *events):
+    return [message for message in session.tell(events, None) if session.is_due(message)]
+
+
+def later(turn, seconds, **changes):
+    times = {name: getattr(turn, name) + seconds for name in ("start", "end", "heard_at")}
+    return replace(turn, **times | changes)
+
+
+def test_sound_alone_drives_a_session():
+    session, sound = new_session(), talk(0.5, (REMARK, 2), 1, (QUESTION, 1.5))
+    [cue] = due(session, *session.feed(Audio(0, sound)), *session.feed(End()))
+    assert (cue.text, cue.layout) == ("Player2 asked you a question", None)
+
+
+def test_a_cue_follows_the_settings_and_display_of_the_moment():
+    session = new_session(wearer=Wearer(preset="vibration"))
+    [first] = due(session, ASKED)
+    assert (first.channels, first.seconds, first.direction) == (["vibration"], 3, "left")
+    wearer = Wearer(cues={"question": ["text", "tone"]}, cue_seconds=30)
+    [settings] = session.act(Configure(wearer=wearer, display=Display(width=640, height=400)), 11)
+    assert settings.wearer.cues["name"] == ["vibration"]
+    [cue] = due(session, later(ASKED, 60))
+    assert (cue.channels, cue.seconds, cue.id != first.id) == (["text", "tone"], 30, True)
+    assert [line.text for line in cue.layout.lines] == ["Player2 asked you a question", "< left"]
+
+
+def test_a_new_nickname_is_listened_for_at_once():
+    class Calls(fakes.Recogniser):
+        def words(self, *arguments, **options):
+            return [replace(super().words(*arguments, **options)[0], text="Sam.")]
+
+    session = new_session(fake_stages(recogniser=Calls()))
+
+    def is_named(time):
+        events = session.feed(Audio(time, talk(0.5, (REMARK, 1.5), 1)))
+        return any(event.names_wearer for event in events if isinstance(event, Turn))
+
+    assert not is_named(0)
+    session.act(Configure(wearer=Wearer(names=["Sam"])), 3)
+    assert is_named(3)
+
+
+def test_whom_a_turn_is_about_and_the_forecast_go_to_subscribers_and_to_the_policy():
+    forecast = Forecast(10.4, {"Player0": 0.99, "Player1": 0.01})
+    assert due(new_session(), ASIDE, forecast) == []
+    turn, told = due(new_session(subscribe=["turn", "forecast"]), ASIDE, forecast)
+    assert (turn.about, told.turn, told.next) == ({"Player0": 0.99}, turn.id, forecast.next)
+    for kind, text in ("mentioned", "Player2 mentioned you"), ("next", "You may be next"):
+        [cue] = due(new_session(wearer=Wearer(cues={kind: ["text"]})), ASIDE, forecast)
+        assert (cue.kind, cue.text) == (kind, text)
+
+
+def test_a_name_is_suggested_once_and_used_only_when_accepted():
+    session, heard = new_session(), NameHeard("Ana", 2, 0.99)
+    assert due(session, replace(heard, chance=0.2), replace(heard, player=0)) == []
+    [suggestion] = due(session, heard, replace(heard, name="ANA"))
+    assert (suggestion.player, suggestion.text) == ("Player2", "Player2 may be Ana")
+    assert due(session, ASKED)[0].text.startswith("Player2")
+    assert session.act(NamePlayer(player="Player2", name="Ana"), 11)[0].players == {
+        "Player2": "Ana"
+    }
+    [cue] = due(session, later(ASKED, 60), NameHeard("Ben", 2, 1), NameHeard("Ana", 1, 1))
+    assert (cue.speaker, cue.text) == ("Player2", "Ana asked you a question")
+    assert session.act(NamePlayer(player="Player2", name=None), 71)[0].players == {}
+
+
+def test_a_name_follows_its_person_through_a_merge():
+    session = new_session()
+    session.act(NamePlayer(player="Player4", name="Ana"), 0)
+    _, settings, cue = due(session, Merged(4, 2), ASKED)
+    assert (settings.players, cue.text) == ({"Player2": "Ana"}, "Ana asked you a question")
+    assert due(session, Merged(2, 0))[-1].players == {}
+
+
+def test_what_did_i_miss_gives_the_last_words_to_the_wearer_even_with_cues_off():
+    off = Wearer(cues={"question": [], "addressed": []})
+    session = new_session(wearer=off, display=Display(width=120, height=40))
+    assert session.act(AskRecap(), 0)[0].words is None
+    offer = later(ASKED, 1.5, text="There is more in the oven.")
+    nod, own = later(ASKED, 3, text="Mm-hmm."), later(ASKED, 4, may_be_wearer=True)
+    assert due(session, ASKED, offer, nod, own, later(ASIDE, 5)) == []
+    [recap] = session.act(AskRecap(), 60)
+    assert recap.text == 'Player2 said: "What do you think? There is more in the oven."'
+    assert " ".join(line.text for page in recap.pages for line in page.lines) == recap.text
+    assert session.act(AskRecap(), 320)[0].words is None
+
+
+def test_speech_from_before_a_pause_never_cues():
+    session = new_session()
+    assert session.act(Pause(), 10)[0].paused
+    assert due(session, ASKED) == []
+    assert not session.act(Continue(), 11)[0].paused
+    assert due(session, later(ASKED, 0.5)) == []
+    assert isinstance(due(session, later(ASKED, 3))[0], protocol.Cue)
+
+
+def test_words_are_kept_only_with_consent():
+    session = new_session()
+    with pytest.raises(ProtocolError, match="agreed"):
+        session.act(KeepWords(keep=True), 0)
+    assert not session.settings.keep_words
+    assert session.act(KeepWords(keep=True, consent=True), 0)[0].keep_words
+    assert not session.act(KeepWords(keep=False), 0)[0].keep_words

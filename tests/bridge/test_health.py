@@ -1,0 +1,48 @@
+import pytest
+
+from sidecue_bridge.health import Health
+
+
+def after(seconds, sound=b"\x01\x00", says="listening", unsent=0):
+    """The state of a client that was listening until 0, and has had this ever since."""
+    health = Health(-1)
+    for tenth in range(-10, seconds * 10):
+        now = tenth / 10
+        health.sound(sound if now > 0 else b"\x01\x00", now)
+        if now <= 0 or says:
+            health.message(now, says if now > 0 else "listening")
+        state = health.read(now, unsent)
+    return state
+
+
+@pytest.mark.parametrize(
+    ("trouble", "state"),
+    [
+        ({}, "listening"),
+        ({"sound": b""}, "no_audio"),
+        ({"sound": bytes(640)}, "no_audio"),
+        ({"says": "no_audio"}, "no_audio"),
+        ({"says": "novelty"}, "no_audio"),
+        ({"says": "behind"}, "behind"),
+        ({"unsent": 2.5}, "behind"),
+        ({"says": None}, "disconnected"),
+        ({"says": None, "sound": b""}, "disconnected"),
+    ],
+)
+def test_each_trouble_is_shown_within_three_seconds(trouble, state):
+    assert after(3, **trouble) == state
+
+
+def test_it_is_not_listening_after_a_pause_or_a_reconnect_until_the_server_says_so():
+    health = Health(0)
+    health.message(0, "listening")
+    health.set_paused(True, 0)
+    assert health.read(0, 0) == "paused"
+    health.set_paused(False, 1)
+    assert health.read(1, 0) == "paused"
+    health.lose_link()
+    assert health.read(1.1, 0) == "disconnected"
+    health.message(1.2)
+    assert health.read(1.2, 0) == "disconnected"
+    health.message(1.3, "listening")
+    assert health.read(1.3, 0) == "listening"
