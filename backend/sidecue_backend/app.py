@@ -1,34 +1,73 @@
 """The web application, and the server that runs it."""
 
+import asyncio
 import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from threading import Thread
 from typing import Any
 
 import uvicorn
-from fastapi import FastAPI, WebSocket
+from fastapi import FastAPI, Request, Response, WebSocket
+from fastapi.responses import JSONResponse
 
+from sidecue_backend import api
+from sidecue_backend.api import problems
 from sidecue_backend.database import Database
+from sidecue_backend.guards import PrivateHeaders, SameOrigin
+from sidecue_backend.log.expiry import keep_sweeping
+from sidecue_backend.log.writer import Writer
 from sidecue_backend.page.routes import mount_page
 from sidecue_backend.registry import Registry
+from sidecue_backend.review import mount_review
+from sidecue_backend.review.rendering import refusal_page
 from sidecue_backend.session import Session
 from sidecue_backend.stream import stream
 from sidecue_backend.tokens import Tokens
 from sidecue_bridge.protocol import LIMITS, STREAM_PATH
 from sidecue_models.stages import Stages
 
+LARGEST_BODY = 64 * 2**10
 
-def create_app(stages: Stages, database: Database | Tokens, most_sessions: int) -> FastAPI:
-    """The models are warm before there is an app, so a server that answers is ready."""
-    # FastAPI's own documentation pages load their scripts from other hosts.
-    app = FastAPI(title="Sidecue", docs_url=None, redoc_url=None)
-    tokens = database if isinstance(database, Tokens) else Tokens(database)
-    registry = Registry(partial(Session, stages), most_sessions)
 
-    @app.get("/healthz")
+def create_app(
+    stages: Stages, database: Database | Tokens, most_sessions: int, origins: Iterable[str] = ()
+) -> FastAPI:
+    """The models are warm before there is an app, so a server that answers is ready.
+
+    `origins` are other sites whose pages may open sockets and make changes.
+    """
+    database = database.database if isinstance(database, Tokens) else database
+    tokens = Tokens(database)
+    writer = Writer(database, tokens)
+    registry = Registry(partial(Session, stages), most_sessions, writer.follow)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with writer.running():
+            sweeping = asyncio.create_task(keep_sweeping(database))
+            yield
+            sweeping.cancel()
+            registry.shut_down()
+
+    app = FastAPI(
+        title="Sidecue",
+        version="1",
+        lifespan=lifespan,
+        max_body_size=LARGEST_BODY,
+        docs_url=None,  # FastAPI's own documentation pages load their scripts from other hosts
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.database = database
+    app.add_middleware(SameOrigin, trusted=origins)
+    app.add_middleware(PrivateHeaders)
+    for fault in problems.EXPECTED:
+        app.add_exception_handler(fault, _refuse)
+
+    @app.get("/healthz", tags=["Server"], summary="Check that the models are warm")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
@@ -36,8 +75,17 @@ def create_app(stages: Stages, database: Database | Tokens, most_sessions: int) 
     async def stream_socket(socket: WebSocket) -> None:
         await stream(socket, tokens, registry)
 
+    app.include_router(api.router)
+    mount_review(app)
     mount_page(app)
     return app
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    status, detail, headers = problems.explain(error)
+    if request.url.path.startswith("/review"):
+        return refusal_page(request, status, detail)
+    return JSONResponse({"detail": detail}, status, headers)
 
 
 def server_for(app: FastAPI, **options: Any) -> uvicorn.Server:

@@ -15,3 +15,4 @@ class ServerSettings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("sidecue"))
     database: str | None = None
     sessions: int = Field(default=4, ge=1)
+    origins: list[str] = Field(default=[])

@@ -21,16 +21,18 @@ def check_password(database: Database, name: str, password: str, address: str) -
     expires_at = now() + timedelta(minutes=GUESS_MINUTES)
     with database.begin() as tx:
         tx.add(guess := Guess(name_sha256=name_sha256, address=address, expires_at=expires_at))
-        if (
+    with database.begin() as tx:
+        is_closed = (
             _count(tx, Guess.name_sha256 == name_sha256) > GUESSES_PER_NAME
             or _count(tx, Guess.address == address) > GUESSES_PER_ADDRESS
-        ):
-            raise TooManyGuesses(f"Too many wrong passwords. Try again in {GUESS_MINUTES} minutes.")
+        )
         account = people.find(tx, name)
-    if not people.has_password(account, password) or account is None:
+    if not is_closed and not people.has_password(account, password):
         raise SignedOut("That name and password do not match.")
     with database.begin() as tx:
         tx.execute(delete(Guess).filter_by(id=guess.id))
+    if is_closed or account is None:
+        raise TooManyGuesses(f"Too many wrong passwords. Try again in {GUESS_MINUTES} minutes.")
     return account
 
 

@@ -49,7 +49,8 @@ class Account(Table):
     is_wearer: Mapped[bool]  # or else a caregiver, who has no log, devices or settings
     password_hash: Mapped[str | None]
     keep_days: Mapped[int | None]  # None keeps sessions until they are deleted
-    sensitivity: Mapped[str | None]  # accepted on the review, and waiting for the next session
+    sensitivity: Mapped[int | None]  # as last accepted on the review
+    is_sensitivity_new: Mapped[bool] = mapped_column(default=False)  # no device has had it yet
     created_at: Mapped[Created]
 
 
@@ -98,6 +99,7 @@ class Session(Table):
     live_until: Mapped[datetime | None]
     is_complete: Mapped[bool] = mapped_column(default=False)
     is_kept: Mapped[bool] = mapped_column(default=False)  # however old it gets
+    expires_at: Mapped[datetime | None] = mapped_column(index=True)
     wearer: Mapped[Account] = relationship()
 
 
@@ -122,7 +124,8 @@ class Cue(Table):
     end: Mapped[float]
     confidence: Mapped[float]
     reasons: Mapped[list[str]]
-    shown: Mapped[bool]
+    sensitivity: Mapped[int]
+    shown: Mapped[bool] = mapped_column(default=False)
     verdict: Mapped[str | None]
 
 

@@ -16,7 +16,8 @@ def upgrade() -> None:
         sa.Column("is_wearer", sa.Boolean(), nullable=False),
         sa.Column("password_hash", sa.Text(), nullable=True),
         sa.Column("keep_days", sa.Integer(), nullable=True),
-        sa.Column("sensitivity", sa.Text(), nullable=True),
+        sa.Column("sensitivity", sa.Integer(), nullable=True),
+        sa.Column("is_sensitivity_new", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_accounts"),
         sa.UniqueConstraint("folded_name", name="uq_accounts_folded_name"),
@@ -71,11 +72,13 @@ def upgrade() -> None:
         sa.Column("live_until", sa.DateTime(), nullable=True),
         sa.Column("is_complete", sa.Boolean(), nullable=False),
         sa.Column("is_kept", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["wearer_id"], ["accounts.id"], name="fk_sessions_wearer_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_sessions"),
     )
+    op.create_index("ix_sessions_expires_at", "sessions", ["expires_at"])
     op.create_index("ix_sessions_wearer_id", "sessions", ["wearer_id", "started_at"])
     op.create_table(
         "cues",
@@ -88,6 +91,7 @@ def upgrade() -> None:
         sa.Column("end", sa.Double(), nullable=False),
         sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.Column("sensitivity", sa.Integer(), nullable=False),
         sa.Column("shown", sa.Boolean(), nullable=False),
         sa.Column("verdict", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(

@@ -1,0 +1,16 @@
+"""The REST API. The review pages make every change through it."""
+
+from fastapi import APIRouter
+
+from sidecue_backend.api import account, devices, sessions, sharing
+from sidecue_backend.api.problems import Problem
+
+router = APIRouter(
+    prefix="/v1",
+    responses={
+        "4XX": {"model": Problem, "description": "Refused"},
+        503: {"model": Problem, "description": "The database is away or full"},
+    },
+)
+for part in (account, devices, sessions, sharing):
+    router.include_router(part.router)

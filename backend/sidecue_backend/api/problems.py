@@ -1,0 +1,42 @@
+"""Every refusal is a status and one sentence that a page can show."""
+
+import logging
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from sqlalchemy.exc import IntegrityError, NoResultFound, SQLAlchemyError
+from sqlalchemy.orm.exc import StaleDataError
+from starlette.exceptions import HTTPException
+
+from sidecue_backend.accounts.signing_in import GUESS_MINUTES
+from sidecue_backend.database import cause
+from sidecue_backend.errors import Forbidden, Missing, SignedOut, TooManyGuesses, UsageError
+
+log = logging.getLogger(__name__)
+
+EXPECTED = (UsageError, RequestValidationError, HTTPException, SQLAlchemyError)
+STATUSES: dict[type, int] = {SignedOut: 401, Forbidden: 403, Missing: 404, TooManyGuesses: 429}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(GUESS_MINUTES * 60)}}
+
+
+class Problem(BaseModel):
+    """Why a request was refused."""
+
+    detail: str
+
+
+def explain(error: Exception) -> tuple[int, str, dict[str, str]]:
+    """The status, the sentence and any headers."""
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail, {**(error.headers or {})}
+        case RequestValidationError():  # whose usual answer repeats the input, passwords included
+            fault = error.errors()[0]
+            return 422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.", {}
+        case IntegrityError() | NoResultFound() | StaleDataError():
+            return 409, "Something else changed this at the same moment. Try again.", {}
+        case SQLAlchemyError():
+            log.error("A request failed: %s", cause(error))
+            return 503, "Sidecue cannot use its database. Its disk may be full.", {}
+    status = STATUSES.get(type(error), 400)
+    return status, str(error), HEADERS.get(status, {})

@@ -1,0 +1,108 @@
+"""The log as its readers get it, in the pages, the REST API and the exports alike."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sidecue_accessibility import wording
+from sidecue_accessibility.heard import WEARER
+
+SpanKind = Literal["bookmark", "pause", "gap", "words"]
+Verdict = Literal["right", "wrong"]
+
+
+class View(BaseModel):
+    model_config = ConfigDict(from_attributes=True, frozen=True)
+
+
+class Turn(View):
+    """One clause of speech. Times in a session are seconds from its start."""
+
+    id: str
+    start: float
+    end: float
+    speaker: str | None = Field(description="Player0 is the wearer. Null where Sidecue was unsure.")
+    words: str | None = Field(description="Null unless they were kept, and shared with you.")
+
+
+class Cue(View):
+    """A cue that Sidecue sent."""
+
+    id: str
+    turn: str
+    kind: str
+    speaker: str | None
+    start: float
+    end: float
+    confidence: float
+    reasons: list[str] = Field(description='What could be observed, such as "said your name".')
+    sensitivity: int
+    shown: bool = Field(description="Whether the device reported that it reached the wearer.")
+    verdict: Verdict | None
+
+
+class Span(View):
+    """A bookmark, a pause, a gap, or a time for which the wearer confirmed consent to words."""
+
+    number: int
+    kind: SpanKind
+    cause: str | None = Field(description="Of a gap: lost, zeros, skipped or unlogged.")
+    start: float
+    end: float | None = Field(description="Null runs to the end of the session.")
+    created_at: datetime
+
+
+class Note(View):
+    """A caregiver's note is for the wearer. The wearer's is for all who can read the session."""
+
+    id: int
+    author: str
+    author_id: int
+    time: float | None = Field(description="The moment that it is about, if any.")
+    text: str
+    created_at: datetime
+
+
+class Summary(View):
+    """A session, without its events."""
+
+    id: str
+    wearer_id: int
+    title: str | None
+    device: str
+    started_at: datetime
+    seconds: float
+    state: Literal["live", "finished", "interrupted"]
+    expires_at: datetime | None
+    is_kept: bool = Field(description="Whether the wearer keeps it, however old it gets.")
+    has_words: bool = Field(description="Whether it has words that you may read.")
+    players: dict[str, str] = Field(description="The names that the wearer gave, by label.")
+    cue_count: int
+    bookmark_count: int
+
+    def name_of(self, speaker: str | None, wearer: str) -> str:
+        if speaker is None:
+            return wording.SOMEONE
+        return wearer if speaker == WEARER else self.players.get(speaker, speaker)
+
+    def text_of(self, cue: Cue) -> str:
+        """As the wearer read it, but with today's names."""
+        templates: dict[str, str] = {str(kind): text for kind, text in wording.CUES.items()}
+        return templates[cue.kind].format(self.name_of(cue.speaker, WEARER))
+
+    def end_of(self, span: Span) -> float:
+        return max(span.start, self.seconds if span.end is None else span.end)
+
+    def moment(self, seconds: float) -> datetime:
+        return self.started_at + timedelta(seconds=seconds)
+
+
+class SessionLog(Summary):
+    """All of a session."""
+
+    wearer: str
+    turns: list[Turn]
+    cues: list[Cue]
+    spans: list[Span]
+    notes: list[Note]
