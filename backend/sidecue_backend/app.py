@@ -42,7 +42,7 @@ def create_app(
     database = database.database if isinstance(database, Tokens) else database
     tokens = Tokens(database)
     writer = Writer(database, tokens)
-    registry = Registry(partial(Session, stages), most_sessions, writer.follow)
+    registry = Registry(partial(Session, stages), most_sessions, writer.follow, tokens.wearer_of)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -62,6 +62,7 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.database = database
+    app.state.public_url = app.state.certificate_sha256 = None  # a server with TLS sets these
     app.add_middleware(SameOrigin, trusted=origins)
     app.add_middleware(PrivateHeaders)
     for fault in problems.EXPECTED:

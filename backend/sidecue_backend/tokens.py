@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
@@ -14,11 +15,16 @@ from sidecue_bridge.protocol import ProtocolError
 REMEMBERED = 1000
 
 
+class _Known(NamedTuple):
+    device: int
+    wearer: int
+
+
 class Tokens:
     def __init__(self, database: Database | Path, url: str | None = None) -> None:
         self.database = database if isinstance(database, Database) else Database(database, url)
         # Devices by token hash, newest last. They can reconnect while the database is lost.
-        self._seen: dict[str, int] = {}
+        self._seen: dict[str, _Known] = {}
         self._lock = Lock()
 
     def create(self, wearer: str, device: str = "Device") -> str:
@@ -34,29 +40,34 @@ class Tokens:
         sha256 = codes.digest(token)
         try:
             with self.database.begin() as tx:
-                device = tx.scalar(select(Device.id).filter_by(token_sha256=sha256))
+                device = tx.scalar(select(Device).filter_by(token_sha256=sha256))
         except SQLAlchemyError:
             if known := self._seen.get(sha256):
-                return known
+                return known.device
             raise ProtocolError("busy", "The server cannot read its database. Try later.") from None
         with self._lock:
             self._seen.pop(sha256, None)
             if device is not None:
-                self._seen[sha256] = device
+                self._seen[sha256] = _Known(device.id, device.wearer_id)
             if len(self._seen) > REMEMBERED:
                 del self._seen[next(iter(self._seen))]
-        return device
+        return None if device is None else device.id
+
+    def wearer_of(self, device: int) -> int:
+        """Of a device that has just said hello; 0 if it has been revoked since. It never waits."""
+        with self._lock:
+            return next((seen.wearer for seen in self._seen.values() if seen.device == device), 0)
 
     def revoked(self, live: set[int]) -> set[int]:
         """Which of these devices are gone. Any other that is gone is forgotten too."""
         with self._lock:
-            asked = live | set(self._seen.values())
+            asked = live | {seen.device for seen in self._seen.values()}
         if not asked:
             return set()
         with self.database.begin() as tx:
             gone = asked - set(tx.scalars(select(Device.id).where(Device.id.in_(asked))))
         with self._lock:
-            self._seen = {key: device for key, device in self._seen.items() if device not in gone}
+            self._seen = {key: seen for key, seen in self._seen.items() if seen.device not in gone}
         return live & gone
 
     def close(self) -> None:

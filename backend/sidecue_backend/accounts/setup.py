@@ -41,18 +41,44 @@ def make_owner(tx: Transaction, code: str, name: str, password: str) -> Account:
     account = people.wearer(tx, name)
     people.set_password(tx, account, password_hash)
     if (placeholder := people.find(tx, PLACEHOLDER)) and placeholder is not account:
-        tx.execute(update(Session).filter_by(wearer_id=placeholder.id).values(wearer_id=account.id))
+        for table in (Session, Device):
+            tx.execute(
+                update(table).filter_by(wearer_id=placeholder.id).values(wearer_id=account.id)
+            )
         tx.delete(placeholder)
     return account
+
+
+def likely_name(tx: Transaction) -> str:
+    """That of the first wearer whom `sidecue token create` made, if it has made one."""
+    made = select(Account.name).where(Account.is_wearer, Account.name != PLACEHOLDER)
+    return tx.scalar(made.order_by(Account.id).limit(1)) or ""
 
 
 @contextmanager
 def demo_token(database: Database) -> Iterator[str]:
     """A token for one playing of the demo, whose session goes into the owner's log."""
     with database.begin() as tx:
-        token = devices.add(tx, owner(tx) or people.wearer(tx, PLACEHOLDER), DEMO_DEVICE)
+        token = devices.add(tx, _demo_wearer(tx), DEMO_DEVICE)
     try:
         yield token
     finally:
         with database.begin() as tx:
             tx.execute(delete(Device).filter_by(token_sha256=codes.digest(token)))
+
+
+@contextmanager
+def demo_pairing(database: Database) -> Iterator[str]:
+    """A pairing code for a page that plays the demo. It must pair under the name DEMO_DEVICE."""
+    with database.begin() as tx:
+        code = codes.issue(tx, "pairing", _demo_wearer(tx).id)
+    try:
+        yield code
+    finally:
+        with database.begin() as tx:
+            codes.spend(tx, "pairing", code)
+            tx.execute(delete(Device).filter_by(wearer_id=_demo_wearer(tx).id, name=DEMO_DEVICE))
+
+
+def _demo_wearer(tx: Transaction) -> Account:
+    return owner(tx) or people.wearer(tx, PLACEHOLDER)

@@ -115,7 +115,7 @@ def address(request: Request) -> str:
 
 def public_url(request: Request) -> str:
     """Where another device can reach this server, as far as it knows."""
-    return str(getattr(request.app.state, "public_url", None) or request.base_url).rstrip("/")
+    return str(request.app.state.public_url or request.base_url).rstrip("/")
 
 
 def set_cookie(request: Request, response: Response, secret: str) -> None:

@@ -9,6 +9,7 @@ from pydantic import Field
 from sidecue_backend.accounts import codes, devices
 from sidecue_backend.api.asking import Body, Db, Id, Wearer, public_url
 from sidecue_backend.log.views import View
+from sidecue_backend.network import pairing_link
 
 router = APIRouter(tags=["Devices"])
 
@@ -65,9 +66,7 @@ def revoke_device(device_id: Id, wearer: Wearer, database: Db) -> None:
 def add_pairing(wearer: Wearer, database: Db, request: Request) -> Pairing:
     with database.begin() as tx:
         code = codes.issue(tx, "pairing", wearer.id)
-    link = f"{public_url(request)}/#pair={code}"
-    if fingerprint := getattr(request.app.state, "certificate_sha256", None):
-        link += f"&sha256={fingerprint}"
+    link = pairing_link(public_url(request), code, request.app.state.certificate_sha256)
     return Pairing(code=code, link=link, qr=segno.make_qr(link).svg_data_uri(scale=5, light="#fff"))
 
 

@@ -57,11 +57,11 @@ def _mentions(reader: Account, term: str) -> ColumnElement[bool]:
 
     def has(column: SQLColumnExpression[str | None]) -> ColumnElement[bool]:
         if term.isascii() and "'" not in term:
-            return column.icontains(term, autoescape=True)  # type: ignore[return-value]
+            return column.icontains(term, autoescape=True)
         # SQLite's LIKE knows the cases of ASCII alone.
         letters = ({c, c.lower()[0], c.upper()[0], c.replace("'", "\u2019")} for c in term)
         pattern = "".join(f"(?:{'|'.join(map(re.escape, sorted(each)))})" for each in letters)
-        return column.regexp_match(pattern)  # type: ignore[return-value]
+        return column.regexp_match(pattern)
 
     in_note = exists().where(
         Note.session_id == Session.id, has(Note.text), access.readable_note(reader)

@@ -72,7 +72,7 @@ def score(tx: Transaction, reader: Account, wearer: Account, last: date, zone: Z
     sessions = finding.between(reader, wearer, starts[0], last, zone).order_by(None).subquery()
     query = select(sessions.c.started_at, Cue.kind, Cue.confidence, Cue.sensitivity, Cue.verdict)
     query = query.join(Cue, Cue.session_id == sessions.c.id).order_by("started_at", Cue.start)
-    cues = [Marked(at.astimezone(zone).date(), *rest) for at, *rest in tx.execute(query)]
+    cues = [Marked(row[0].astimezone(zone).date(), *row[1:]) for row in tx.execute(query)]
     looks.record(tx, reader, wearer.id, "overview")
     kinds = {kind: [cue.verdict for cue in cues if cue.kind == kind] for kind in KINDS}
     return Score(

@@ -30,7 +30,7 @@ def sign_in(request: Request, database: Db, next: str = "") -> Response:
 def first_start(request: Request, database: Db, code: str) -> Response:
     with database.begin() as tx:
         setup.check_link(tx, code)
-    return render(request, "setup", code=code)
+        return render(request, "setup", code=code, name=setup.likely_name(tx))
 
 
 @router.get("/join/{code}")

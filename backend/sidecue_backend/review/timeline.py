@@ -1,8 +1,8 @@
 """Lays a session out along one axis, in per cent of its width."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from sidecue_accessibility.heard import WEARER
@@ -17,8 +17,8 @@ SPAN_LANES = {"pause": "Paused", "gap": "Gaps", "words": "Words kept"}
 class Lane:
     name: str
     style: str
-    bars: list[tuple[float, float]] = field(default_factory=list)  # left and width
-    marks: list[tuple[float, str]] = field(default_factory=list)  # place and shape
+    bars: Sequence[tuple[float, float]] = ()  # left and width
+    marks: Sequence[tuple[float, str]] = ()  # place and shape
 
 
 @dataclass(frozen=True)
