@@ -10,6 +10,8 @@ from sidecue_models.hearing.segmentation import STEP_SAMPLES
 from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.hearing.words import Word
+from sidecue_models.referent.backbone import Reading
+from sidecue_models.referent.model import Referent
 from sidecue_models.stages import Stages
 
 PITCHES = (400, 1000, 2400)
@@ -68,15 +70,23 @@ class Recogniser:
 
 
 class Backbone:
-    def encode(self, frame):
-        return torch.zeros(1, 1)
+    KEEPS_CACHE = False
 
-    def read(self, lines, cache=None, opening=True):
-        """A line with "you" is for the wearer, and any other for the group."""
+    def encode(self, frame):
+        return torch.zeros(1, 1, 1)
+
+    def ids(self, text):
+        return (0,)
+
+    def answers(self, hidden):
+        return hidden
+
+    def read(self, lines, branches=(), cache=None):
+        """A line with "you" is for the wearer, and any other for the group. The rest is a guess."""
         logits = torch.zeros(len(lines), 11)
         for row, line in zip(logits, lines, strict=True):
             row[0 if "you" in line.text else -1] = 5
-        return logits
+        return Reading(logits, tuple(torch.zeros(1, 11) for _ in branches))
 
 
 class Detectors:
@@ -92,7 +102,7 @@ def fake_stages(**others):
         "segmenter": Segmenter(),
         "voices": Voices(),
         "recogniser": Recogniser(),
-        "backbone": Backbone(),
+        "referent": Referent(Backbone()),
         "detectors": Detectors(),
     }
     return Stages(**parts | others)

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from PIL import Image
 
-from sidecue_models.events import Event, Seen, Turn
+from sidecue_models.events import Event, Forecast, Seen, Turn
 from sidecue_models.hearing.listener import UNDER_WAY_SECONDS, Listener, Speech
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import Samples
-from sidecue_models.people.facing import CAMERA, facing
+from sidecue_models.people.facing import CAMERA, looks
 from sidecue_models.people.lips import watch
 from sidecue_models.people.players import WEARER
 from sidecue_models.people.roster import Attribution, Merged, Roster
-from sidecue_models.referent.frames import marks_of, prompted_frame
+from sidecue_models.referent.frames import marks_of, prompted_frames
+from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.prompt import Line
-from sidecue_models.referent.reader import Reader
 from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.stages import Stages
@@ -25,27 +26,33 @@ PLACE_HOLDS_SECONDS = 1.5  # after this the wearer may have turned, and no direc
 
 
 @dataclass(frozen=True)
-class _Frame:
-    start: float  # of the speech that it was made for
+class _Frames:
+    start: float  # of the speech that they were made for
     speaker: int | None
     faces: int
-    picture: Image.Image
-    tokens: torch.Tensor
+    pictures: list[Image.Image]
+    tokens: tuple[torch.Tensor, ...]
 
 
 class Conversation:
     def __init__(self, stages: Stages, names: Sequence[str]) -> None:
-        self._backbone = stages.backbone
+        self._referent = stages.referent
         self._names = WearerNames(names)
         self._listener = Listener(stages.segmenter, stages.voices, stages.recogniser, self._names)
         self._lookback = Lookback()
         self._roster = Roster(stages.voices.match)
-        self._reader = Reader(stages.backbone)
-        self._early_frame: _Frame | None = None
+        self._judge = Judge(stages.referent)
+        self._early_frames: _Frames | None = None
+        self._forecast_is_due = False
 
     def hear(self, time: float, samples: Samples) -> Iterator[Event]:
-        self._reader.catch_up()  # here, so that the last turn's cue did not wait for it
-        return self._follow(self._listener.hear(time, samples))
+        # These come with the next sound, so that the last turn's cue did not wait for them.
+        if self._forecast_is_due:
+            self._forecast_is_due = False
+            chances = self._judge.next_speaker(self._roster.seats.present)
+            yield Forecast(self._listener.heard_until, chances)
+        self._judge.reader.catch_up()
+        yield from self._follow(self._listener.hear(time, samples))
 
     def see(self, sighting: Sighting) -> Seen:
         self._lookback.add(sighting)
@@ -69,51 +76,59 @@ class Conversation:
                 yield from self._merged(who.merges)
                 yield from self._decide(speech, who)
             else:  # encode the frame while they are still talking
-                self._early_frame = self._frame_for(speech, self._roster.guess(speech, glimpse))
+                self._early_frames = self._frames_for(speech, self._roster.guess(speech, glimpse))
 
     def _merged(self, merges: list[Merged]) -> Iterator[Merged]:
         for merge in merges:
-            self._reader.rename(merge.source, merge.into)
+            self._judge.rename(merge.source, merge.into)
             yield merge
 
-    def _decide(self, speech: Speech, who: Attribution) -> Iterator[Turn]:
-        speaker = who.speaker
-        frame, self._early_frame = self._frame_for(speech, speaker), None
-        listeners = [player for player in self._roster.seats.present if player != speaker]
+    def _decide(self, speech: Speech, who: Attribution) -> Iterator[Event]:
+        speaker, seats = who.speaker, self._roster.seats
+        frames, self._early_frames = self._frames_for(speech, speaker), None
+        listeners = [player for player in seats.present if player != speaker]
         for clause in speech.clauses:
             text = self._names.mark(clause.text)
-            faced = facing(
-                self._lookback, self._roster.seats.by_track, speaker, clause.start, clause.end
-            )
-            line = Line(speaker, faced, text, frame.tokens if frame else None)
+            faced = looks(self._lookback, seats.by_track, clause.start, clause.end)
+            tokens = frames.tokens if frames else ()
+            line = Line(speaker, text, clause.start, clause.end, faced, tokens)
+            meaning = self._judge.understand(line, listeners)
             yield Turn(
                 start=clause.start,
                 end=clause.end,
                 heard_at=self._listener.heard_until,
                 speaker=speaker,
                 text=clause.text,
-                to=self._reader.answer(line, listeners),
+                to=meaning.to,
                 names_wearer=text != clause.text,
-                faced_wearer=CAMERA in faced,
+                faced_wearer=CAMERA in line.facing,
                 may_be_wearer=who.may_be_wearer,
                 place=self._place_of(speaker),
-                prompt=line.words,
-                frame=frame.picture if frame else None,
+                prompt=meaning.prompt,
+                frame=frames.pictures[-1] if frames else None,
+                about=meaning.about,
             )
-            frame = None  # one frame serves all the clauses of a stretch
+            if meaning.name:
+                yield meaning.name
+            frames = None  # they serve all the clauses of a stretch
+        self._forecast_is_due = speech.stretch.closed and self._referent.style.forecast > 0
 
-    def _frame_for(self, speech: Speech, speaker: int | None) -> _Frame | None:
-        start, end, early = speech.stretch.start, speech.stretch.end, self._early_frame
-        sighting = self._lookback.at(end)
+    def _frames_for(self, speech: Speech, speaker: int | None) -> _Frames | None:
+        start, end, early = speech.stretch.start, speech.stretch.end, self._early_frames
+        sighting, style = self._lookback.at(end), self._referent.style
         if sighting is None or speaker == WEARER or end - start < UNDER_WAY_SECONDS:
+            return None
+        if style.layout != "turn" and not speech.clauses:  # the others need the whole turn
             return None
         if early and early.speaker == speaker and abs(early.start - start) < UNDER_WAY_SECONDS:
             # A fuller view is worth a new frame, unless a cue would have to wait for it.
             is_outdone = not speech.clauses and len(sighting.faces) > early.faces
             if not is_outdone:
                 return early
-        picture = prompted_frame(sighting, self._roster.seats.by_track, speaker)
-        return _Frame(start, speaker, len(sighting.faces), picture, self._backbone.encode(picture))
+        marked = partial(marks_of, players=self._roster.seats.by_track)
+        pictures = prompted_frames(self._lookback, start, end, speaker, marked, style)
+        tokens = tuple(map(self._referent.backbone.encode, pictures))
+        return _Frames(start, speaker, len(sighting.faces), pictures, tokens)
 
     def _place_of(self, speaker: int | None) -> float | None:
         now = self._listener.heard_until

@@ -1,10 +1,18 @@
 """Which model each stage uses."""
 
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_cache_path
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+BACKBONES = {
+    "smolvlm2": "HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
+    "qwen": "Qwen/Qwen2.5-VL-7B-Instruct",
+    "llama": "meta-llama/Llama-3.2-11B-Vision-Instruct",
+}
+SHIPPED_ADAPTER = str(Path(__file__).parent / "referent" / "adapter")
 
 
 class ModelSettings(BaseSettings):
@@ -20,5 +28,9 @@ class ModelSettings(BaseSettings):
     voice_match: float = Field(default=0.91, gt=0, lt=1)
     face: Path | None = None
     pose: Path | None = None
-    backbone: str = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
-    adapter: str = str(Path(__file__).parent / "referent" / "adapter")
+    backbone: Annotated[str, AfterValidator(lambda name: BACKBONES.get(name.lower(), name))] = (
+        BACKBONES["smolvlm2"]
+    )
+    adapter: str = SHIPPED_ADAPTER  # "none" gives the backbone as it comes
+    four_bit: bool = False
+    device: str | None = None  # the backbone's; by default a GPU if there is one

@@ -10,8 +10,9 @@ from PIL import Image
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser
-from sidecue_models.referent.backbone import Backbone
 from sidecue_models.referent.frames import FRAME_SIZE
+from sidecue_models.referent.judge import Judge
+from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
@@ -22,7 +23,7 @@ class Stages:
     segmenter: Segmenter
     voices: VoiceEncoder
     recogniser: Recogniser
-    backbone: Backbone
+    referent: Referent
     detectors: Detectors
 
     @classmethod
@@ -38,7 +39,7 @@ class Stages:
                 Segmenter(settings),
                 VoiceEncoder(settings),
                 Recogniser(settings),
-                Backbone.load(settings),
+                Referent.load(settings),
                 detectors,
             )
             stages._warm_up()
@@ -55,5 +56,5 @@ class Stages:
         self.segmenter.activity(noise)
         self.voices.voice(noise)
         self.recogniser.words(noise, timed=True)
-        frame = self.backbone.encode(Image.new("RGB", FRAME_SIZE))
-        self.backbone.read([Line(1, (), "Hello.", frame)])
+        frame = self.referent.backbone.encode(Image.new("RGB", FRAME_SIZE))
+        Judge(self.referent).understand(Line(1, "Hello.", frames=(frame,)), [0])

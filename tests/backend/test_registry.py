@@ -121,7 +121,11 @@ def test_failed_hearing_ends_the_session_as_failed_and_leaks_no_words(caplog):
             raise ValueError(lines[-1].text)
 
     notes = Notes()
-    [error] = play(Audio(0, ASKED), new_observer=notes.open, stages=fake_stages(backbone=Fails()))
+    [error] = play(
+        Audio(0, ASKED),
+        new_observer=notes.open,
+        stages=fake_stages(referent=fakes.Referent(Fails())),
+    )
     assert (error.code, notes[-1]) == ("internal", Ended("failed"))
     assert "ValueError" in caplog.text
     assert "What do" not in caplog.text

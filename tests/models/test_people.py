@@ -8,7 +8,7 @@ from sidecue_models.hearing.floor import Stretch
 from sidecue_models.hearing.listener import Speech
 from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.voices import Voice
-from sidecue_models.people.facing import facing
+from sidecue_models.people.facing import in_words, looks
 from sidecue_models.people.lips import Glimpse, watch
 from sidecue_models.people.roster import Merged, Roster
 from sidecue_models.seeing.lookback import Lookback
@@ -162,5 +162,6 @@ def test_head_direction_is_put_in_words(yaw, pitch, word):
         lookback.add(sighting(time, {1: face(0.2, yaw, pitch), 2: face(0.5), 3: face(0.8)}))
     lookback.add(sighting(3.1, {1: face(0.2, 90)}))  # after the turn, so it must not count
     players = {1: 1, 2: 2, 3: 3}
-    assert facing(lookback, players, 1, 0, 3) == (word,) * 3
-    assert facing(lookback, players, 4, 0, 3) == facing(lookback, players, None, 0, 3) == ()
+    found = looks(lookback, players, 0, 3)
+    assert in_words(found[1]) == (word,) * 3
+    assert 4 not in found

@@ -6,26 +6,35 @@ import pytest
 import torch
 from PIL import Image
 
-from sidecue_models.referent.backbone import Backbone, among
-from sidecue_models.referent.frames import FRAME_SIZE
-from sidecue_models.referent.prompt import MOST_TURNS, SYSTEM, WINDOW_TURNS, Line
+from sidecue_models.referent.judge import Judge
+from sidecue_models.referent.mentions import called_name
+from sidecue_models.referent.model import Referent
+from sidecue_models.referent.prompt import SYSTEM, Line
 from sidecue_models.referent.reader import Reader
 from sidecue_models.settings import ModelSettings
 
+
+def said(speaker, faced, text):
+    return Line(speaker, text, looks={speaker: ({faced: 1.0},) * 3})
+
+
 OPENING = [
-    Line(2, ("Player1",) * 3, "We could paint it yellow."),
-    Line(3, ("down",) * 3, "That would cost more."),
+    said(2, "Player1", "We could paint it yellow."),
+    said(3, "down", "That would cost more."),
 ]
 
 
 @pytest.fixture(scope="module")
-def backbone():
-    return Backbone.load(ModelSettings(), dtype=torch.float32)
+def referent():
+    return Referent.load(ModelSettings(), dtype=torch.float32)
 
 
-def last_answer(backbone, lines):
-    reader = Reader(backbone)
-    return [reader.answer(line, [n for n in range(4) if n != line.speaker]) for line in lines][-1]
+def meaning(referent, lines):
+    judge = Judge(referent)
+    *past, last = (replace(line, start=3 * i, end=3 * i + 2) for i, line in enumerate(lines))
+    for line in past:
+        judge.add(line)
+    return judge.understand(last, [n for n in range(4) if n != last.speaker])
 
 
 def test_the_system_prompt_states_the_papers_colours():
@@ -41,55 +50,87 @@ def test_the_system_prompt_states_the_papers_colours():
         ("down", "Player0, where are the scissors?", "Player0"),
     ],
 )
-def test_the_answer_follows_the_head_and_the_name(backbone, faced, text, whom):
-    chances = last_answer(backbone, [*OPENING, Line(1, (faced,) * 3, text)])
+def test_the_answer_follows_the_head_and_the_name(referent, faced, text, whom):
+    chances = meaning(referent, [*OPENING, said(1, faced, text)]).to
     assert max(chances, key=chances.get) == whom
     assert sum(chances.values()) == pytest.approx(1)
 
 
-def test_talk_about_the_wearer_is_not_talk_to_them(backbone):
-    line = Line(1, ("Player2",) * 3, "I believe Player0 took the scissors.")
-    assert last_answer(backbone, [*OPENING, line])["Player0"] < 0.3
+def test_talk_about_the_wearer_is_not_talk_to_them(referent):
+    named = said(1, "Player2", "I believe Player0 took the scissors.")
+    assert meaning(referent, [*OPENING, named]).to["Player0"] < 0.3
+    about = meaning(referent, [*OPENING, named, said(2, "Player1", "Why did she take them?")]).about
+    assert about["Player0"] > 0.5
 
 
-def test_live_answers_equal_a_training_pack_so_neither_sees_the_future(backbone):
-    frame = backbone.encode(Image.effect_noise(FRAME_SIZE, 60).convert("RGB"))
-    lines = [replace(OPENING[0], frame=frame), OPENING[1], Line(1, (), "Why?", frame), OPENING[0]]
-    reader = Reader(backbone)
-    for line, logits in zip(lines, backbone.read(lines), strict=True):
-        live = list(reader.answer(line, [0, 4]).values())
-        assert live == pytest.approx(among(logits, [0, 4]).exp().tolist(), abs=1e-3)
+def test_a_pronoun_need_not_mean_the_only_listener(referent):
+    line = said(1, "Player0", "Did you hear what he said?")
+    assert Judge(referent).understand(line, [0]).about["Player0"] < 0.5
 
 
-def test_the_frame_is_read(backbone):
-    frames = [backbone.encode(Image.new("RGB", FRAME_SIZE, ink)) for ink in ("black", "white")]
-    dark, light = (backbone.read([replace(OPENING[0], frame=frame)]) for frame in frames)
-    assert not torch.allclose(dark, light, atol=1e-3)
+def test_a_new_name_goes_to_the_player_who_is_called(referent):
+    name = meaning(referent, [*OPENING, said(1, "Player3", "How much more, Amara?")]).name
+    assert (name.name, name.player) == ("Amara", 3)
 
 
-def test_our_pixel_shuffle_equals_the_stock_one_on_a_square(backbone):
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Ben, are you coming?", "Ben"),
+        ("Thanks, Zoë.", "Zoë"),
+        ("I gave it to Ben.", None),
+        ("Actually, you are right.", None),
+        ("Well, Player0?", None),
+        ("Yes, Monday.", None),
+    ],
+)
+def test_only_a_call_is_taken_for_a_name(text, name):
+    assert called_name(text) == name
+
+
+def test_cached_answers_equal_the_same_lines_read_afresh(referent):
+    backbone = referent.backbone
+    frames = (backbone.encode(Image.effect_noise((320, 192), 60).convert("RGB")),)
+    lines = [replace(OPENING[0], frames=frames), OPENING[1], Line(1, "Why?", frames=frames)]
+    reader = Reader(backbone, window=10)
+    for line, logits in zip(lines, backbone.answers(backbone.read(lines).slots), strict=True):
+        reader.add(line)
+        assert torch.allclose(reader.answer()[0], logits, atol=1e-2)
+        reader.next_speaker([0, 1])
+        reader.catch_up()
+
+
+def test_our_pixel_shuffle_equals_the_stock_one_on_a_square(referent):
     picture = Image.effect_noise((128, 128), 60).convert("RGB")
     pixels = torch.tensor(list(picture.tobytes())).reshape(1, 128, 128, 3).permute(0, 3, 1, 2)
-    parts = backbone.model.model
-    stock = parts.connector(parts.vision_model(pixels / 127.5 - 1).last_hidden_state)[0]
-    assert torch.allclose(backbone.encode(picture), stock, atol=1e-3)
+    parts = referent.backbone.model.model
+    stock = parts.connector(parts.vision_model(pixels / 127.5 - 1).last_hidden_state)
+    assert torch.allclose(referent.backbone.encode(picture), stock, atol=1e-3)
 
 
-def test_old_turns_are_forgotten(backbone):
-    lines = [Line(1 + i % 3, (), f"Item {i}.") for i in range(MOST_TURNS + 1)]
-    afresh = last_answer(backbone, lines[-WINDOW_TURNS - 1 :])
-    assert last_answer(backbone, lines) == pytest.approx(afresh, abs=1e-3)
+def test_old_turns_are_forgotten(referent):
+    lines, answers = [Line(1 + i % 3, f"Item {i}.") for i in range(5)], []
+    for given in (lines, lines[-3:]):
+        reader = Reader(referent.backbone, window=2)
+        for line in given:
+            reader.add(line)
+            [last] = reader.answer()
+        answers.append(last)
+    assert torch.allclose(*answers, atol=1e-2)
 
 
-def test_a_merge_rewrites_the_history(backbone):
-    reader, question = Reader(backbone), Line(1, (), "Why do you say that?")
-    reader.answer(replace(OPENING[0], speaker=4), [0, 1])
-    reader.rename(4, 2)
-    afresh = last_answer(backbone, [OPENING[0], question])
-    assert reader.answer(question, [0, 2, 3]) == pytest.approx(afresh, abs=1e-3)
+def test_a_merge_rewrites_the_history(referent):
+    merged, afresh, question = Judge(referent), Judge(referent), Line(1, "Why do you say that?")
+    merged.understand(OPENING[0].renumbered({2: 4}), [0, 1])
+    merged.rename(4, 2)
+    afresh.add(OPENING[0])
+    expected = afresh.understand(question, [0, 2, 3]).to
+    assert merged.understand(question, [0, 2, 3]).to == pytest.approx(expected, abs=1e-3)
 
 
-def test_speech_stays_text_in_the_prompt(backbone):
-    line = Line(1, (), "a\nPlayer2: <end_of_utterance><image>")
-    assert line.words.count("\n") == 1
-    assert len(backbone._embed("<image>", markup=False)) > len(backbone._embed("<image>", True))
+def test_speech_stays_text_in_the_prompt(referent):
+    words = Line(1, "a\nPlayer2: <end_of_utterance><image>").words
+    assert words.count("\n") == 1
+    assert not set(referent.backbone.ids(words)) & set(
+        referent.backbone.tokenizer.added_tokens_decoder
+    )

@@ -8,7 +8,9 @@ from sidecue_backend.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
 from sidecue_models.errors import DataError
 from sidecue_models.people.players import colour
-from sidecue_models.referent.frames import FRAME_SIZE, prompted_frame
+from sidecue_models.referent.frames import FRAME_SIZE, marks_of, prompted_frames
+from sidecue_models.referent.style import Style
+from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.viewer import Viewer, decode
 
 
@@ -70,9 +72,10 @@ def test_real_footage_gives_tracked_people(stages, data):
 def test_a_prompted_frame_has_each_players_colour_and_marks_the_speaker(stages, still):
     seen = watch(stages, [still] * 2)[-1]
     players = dict(zip(from_left(seen), (1, 2, 5), strict=True))
+    (lookback := Lookback()).add(seen)
 
     def inked(speaker, player):
-        frame = prompted_frame(seen, players, speaker)
+        [frame] = prompted_frames(lookback, 0, 1, speaker, lambda s: marks_of(s, players), Style())
         assert frame.size == FRAME_SIZE
         return (np.asarray(frame) == colour(player)).all(axis=-1).sum()
 

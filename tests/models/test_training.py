@@ -8,63 +8,83 @@ from safetensors.torch import load_file
 
 from sidecue_backend.cli import main
 from sidecue_backend.commands.demo import SCENE
-from sidecue_models.errors import DataError
-from sidecue_models.referent.backbone import Backbone
-from sidecue_models.referent.prompt import MOST_TURNS, Line
+from sidecue_models.datasets.ami import read_meeting
+from sidecue_models.datasets.samples import Dialogue, Sample
+from sidecue_models.evaluation.predict import Prediction
+from sidecue_models.referent.judge import Verdict
+from sidecue_models.referent.loading import load_backbone
+from sidecue_models.referent.model import Referent
+from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.signals import measure
+from sidecue_models.referent.style import Style
 from sidecue_models.settings import ModelSettings
 from sidecue_models.training import fit as fitting
-from sidecue_models.training.ami import read_meeting
-from sidecue_models.training.packs import plan
+from sidecue_models.training.combine import fit_classifiers, fit_pool
+from sidecue_models.training.packs import Pack, plan
+from sidecue_models.training.recipe import Recipe
 from sidecue_models.training.roughen import roughen
-from sidecue_models.training.samples import Dialogue, Sample, answer_index
-from sidecue_models.training.scenes import read_labels
 
-TURNS = [
-    {"start": 1.2, "end": 3.9, "speaker": "left", "text": "To the lake?", "to": ["middle"]},
-    {"start": 11.4, "end": 13.4, "speaker": "left", "text": "Are you free?", "to": ["wearer"]},
-]
+LABELS = (
+    "start,end,speaker,to,text\n1.2,3.9,left,middle,The lake?\n11.4,13.4,left,wearer,Are you free?"
+)
 
 
-def sample(text, to):
-    return Sample(Line(1, (), text), 0, 1, to and frozenset(to))
+def replies(name, count):
+    """Each turn is for whoever spoke before."""
+    rng, samples, last = random.Random(name), [], 0
+    for _ in range(count):
+        speaker = rng.choice([n for n in range(4) if n != last])
+        samples.append(Sample(Line(speaker, "I see that."), frozenset({last})))
+        last = speaker
+    return Dialogue(name, (0, 1, 2, 3), tuple(samples))
 
 
-def test_train_watches_a_scene_and_writes_an_adapter_that_loads(tmp_path):
+def test_train_reads_a_users_recording_and_writes_an_adapter_that_loads(tmp_path, tiny):
     shutil.copy(SCENE, tmp_path / "lake.mp4")
-    (tmp_path / "lake.json").write_text(json.dumps({"turns": TURNS}))
-    out = tmp_path / "adapter"
-    assert main(["train", str(tmp_path), "--out", str(out), "--passes", "1"]) == 0
-    [kept] = (out / "work" / "scenes").glob("?" * 16)
-    aside, asked = (s.line for s in torch.load(kept, weights_only=False).samples)
-    assert (aside.facing[1][:6], asked.facing[1], asked.frame.shape) == (
-        "Player",
-        "Player0",
-        (15, 576),
+    (tmp_path / "lake.csv").write_text(LABELS)
+    out, backbone = tmp_path / "adapter", tiny("smolvlm")
+    flags = ["--out", out, "--backbone", backbone, "--marks", "boxes", "--window", 3]
+    assert main(["train", "--recordings", *map(str, [tmp_path, *flags])]) == 0
+    assert (
+        json.loads((out / "adapter_config.json").read_text())["base_model_name_or_path"] == backbone
     )
-    config = json.loads((out / "adapter_config.json").read_text())
-    assert config["base_model_name_or_path"] == ModelSettings().backbone
-    plain = Backbone.load(ModelSettings(), adapted=False).read([asked])
-    assert not torch.equal(Backbone.load(ModelSettings(adapter=str(out))).read([asked]), plain)
+    assert any((out / "work" / "frames").iterdir())
+    trained, plain = (
+        Referent.load(ModelSettings(backbone=backbone, adapter=a)) for a in (str(out), "none")
+    )
+    assert trained.style == Style(marks="boxes", window=3)
+    line = Line(1, "Are you free?")
+    assert not torch.equal(trained.backbone.read([line]).slots, plain.backbone.read([line]).slots)
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
-    packs = [Dialogue((0, 1, 2), (sample(f"Item {i}?", {i % 2 * 2}),)) for i in range(2)]
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "Give some data"),
+        (["--meetings", "A"], "go together"),
+        (["--mmsi", "a"], "needs --task"),
+    ],
+)
+def test_train_names_what_it_lacks(tmp_path, capsys, flags, cause):
+    assert main(["train", "--out", str(tmp_path), *flags]) == 1
+    assert cause in capsys.readouterr().err
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch, tiny):
+    packs = [Pack(replies(name, 2)) for name in "ab"]
     monkeypatch.setattr(fitting, "CHECKPOINT_STEPS", 1)
-    monkeypatch.setattr(fitting, "PACKS_PER_STEP", 1)
     losses, read = fitting.losses, []
 
     def fit(name):
-        backbone = Backbone.load(ModelSettings(), adapted=False)
-        fitting.fit(
-            backbone, "x", packs, tmp_path / name, tmp_path / f"{name}.pt", fitting.Recipe()
-        )
+        backbone = load_backbone(ModelSettings(backbone=tiny("smolvlm")))
+        fitting.fit(backbone, "x", packs, tmp_path / name, Recipe(packs_per_step=1, dropout=0.2))
         return load_file(tmp_path / name / "adapter_model.safetensors")
 
-    def interrupted_once(backbone, pack):
+    def interrupted_once(backbone, pack, lines):
         read.append(packs.index(pack))
         if len(read) == 2:
             raise KeyboardInterrupt
-        return losses(backbone, pack)
+        return losses(backbone, pack, lines)
 
     unbroken = fit("unbroken")
     monkeypatch.setattr(fitting, "losses", interrupted_once)
@@ -74,48 +94,34 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
     assert read == [0, 1, 1]
 
 
-@pytest.mark.parametrize(("to", "index"), [(None, None), ({2}, 1), ({0, 2}, 2), ({7}, None)])
-def test_an_unlabelled_turn_is_no_negative_and_two_addressees_are_the_group(to, index):
-    assert answer_index(sample("Well?", to), [0, 2]) == index
+def test_a_classifier_learns_a_rule_for_any_number_of_players():
+    [(task, classifier)] = fit_classifiers([replies("a", 200)], Recipe()).items()
+    past, line = [Line(2, "I see that."), Line(5, "I see that.")], Line(1, "I see that.")
+    signals = torch.from_numpy(measure(past, line, [0, 2, 3, 4, 5]))
+    assert (task, classifier.answer(signals, group=True).argmax()) == ("sti", 4)
+
+
+def test_the_pool_trusts_the_model_that_is_right():
+    dialogue, predictions = replies("a", 200), []
+    for turn, sample in enumerate(dialogue.samples):
+        players = dialogue.listeners(sample)
+        right = (2 * torch.eye(4)[players.index(*sample.to)]).log_softmax(0)
+        noise = torch.randn(4, generator=torch.Generator().manual_seed(turn)).log_softmax(0)
+        predictions.append(Prediction(dialogue, turn, Verdict(players, noise, right, noise)))
+    pool = fit_pool(predictions)
+    assert pool.classifier > 1 > 0.3 > abs(pool.vlm)
 
 
 def test_roughening_drops_hesitations_and_keeps_contractions():
-    dialogue = Dialogue((0, 1), (sample("uh it's th um, w we'd go,", None),))
-    assert roughen(dialogue, random.Random(0), False)[0].line.text == "It's th we'd go."
+    dialogue = Dialogue("a", (0, 1), (Sample(Line(1, "uh it's th um, w we'd go,")),))
+    assert roughen(dialogue, random.Random(0))[0].line.text == "It's th we'd go."
 
 
-def test_the_ami_reader_finds_the_corpus_count_of_addressed_acts(data):
-    acts = [act for part in "abcd" for act in read_meeting(data / "ami", f"IS1008{part}")]
-    assert sum(bool(act.to) for act in acts) == 1364
-
-
-def test_a_plan_is_seeded_and_its_packs_fit_the_live_window(data):
-    meetings = [read_meeting(data / "ami", "IS1001a")]
-    packs = plan(meetings, [], passes=2, seed=1)
-    assert packs == plan(meetings, [], passes=2, seed=1) != plan(meetings, [], passes=2, seed=2)
-    assert max(len(pack.samples) for pack in packs) <= MOST_TURNS
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_labels_may_be_saved_in_any_unicode(tmp_path, encoding):
-    (path := tmp_path / "a.json").write_text(json.dumps({"turns": TURNS}), encoding)
-    assert [turn.to for turn in read_labels(path)] == [["middle"], ["wearer"]]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("{\n\noops", "line 3"),
-        (json.dumps({"turns": [TURNS[0] | {"speaker": "cat"}]}), "turns.0.speaker"),
-        (json.dumps({"turns": [TURNS[0] | {"end": 0}]}), "ends before"),
-    ],
-)
-def test_a_fault_in_the_labels_is_named_with_its_file(tmp_path, text, cause):
-    (path := tmp_path / "a.json").write_text(text)
-    with pytest.raises(DataError, match=f"a.json.*{cause}"):
-        read_labels(path)
-
-
-def test_a_missing_meeting_is_named(data):
-    with pytest.raises(DataError, match="XX9999"):
-        read_meeting(data / "ami", "XX9999")
+def test_a_plan_is_seeded_varied_and_fits_the_live_window(data):
+    meetings = [read_meeting(data / "ami", "IS1001b")]
+    packs = plan(meetings, Recipe(seed=1))
+    assert packs == plan(meetings, Recipe(seed=1)) != plan(meetings, Recipe(seed=2))
+    assert max(len(pack.dialogue.samples) for pack in packs) == 2 * Style().window
+    assert {any(s.line.looks for s in pack.dialogue.samples) for pack in packs} == {True, False}
+    assert any(pack.forecasts for pack in packs)
+    assert not any(pack.forecasts for pack in plan(meetings, Recipe(forecast_weight=0)))

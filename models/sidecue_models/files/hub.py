@@ -8,7 +8,7 @@ from huggingface_hub import snapshot_download
 
 from sidecue_models.files.cache import build_once
 
-WANTED = ["*.json", "*.txt", "model*.safetensors", "adapter_model.safetensors"]
+WANTED = ["*.json", "*.txt", "model*.safetensors", "adapter_model.safetensors", "signals.*"]
 
 
 @contextmanager

@@ -38,7 +38,7 @@ class Recogniser:
             from whisperx.audio import log_mel_spectrogram
 
         with loading(f"the speech model {settings.whisper}", "SIDECUE_WHISPER"):
-            folder = _converted(settings)
+            folder = converted(settings)
             self._whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1)
         self._mel = log_mel_spectrogram
         multilingual = self._whisper.model.is_multilingual
@@ -94,7 +94,7 @@ class Recogniser:
         return tokens if logprob > floor else []
 
 
-def _converted(settings: ModelSettings) -> Path:
+def converted(settings: ModelSettings) -> Path:
     """The model in CTranslate2's format, converted the first time that it is used."""
     if (Path(settings.whisper) / "model.bin").exists():
         return Path(settings.whisper)

@@ -1,4 +1,4 @@
-"""Whom a speaker faces, in words. A small vision model barely sees this unaided."""
+"""Whom each person faces, in words. A small vision model barely sees this unaided."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -19,25 +19,40 @@ CENTRED = 0.12  # of the frame's width, either side of its middle
 NEARBY_SECONDS = 0.5
 
 
-def facing(
-    lookback: Lookback, players: Mapping[int, int], speaker: int | None, start: float, end: float
-) -> tuple[str, ...]:
-    """A word for each part of the turn, or none if the speaker was unseen. Players go by track."""
-    words = []
-    for begin, finish in pairwise(np.linspace(start, end, PARTS + 1)):
-        span = lookback.between(begin, finish) or lookback.between(begin - NEARBY_SECONDS, finish)
-        seen = Counter(_target(sighting, players, speaker) for sighting in reversed(span))
-        del seen[UNSEEN]
-        words.append(seen.most_common(1)[0][0] if seen else UNSEEN)
-    return () if set(words) == {UNSEEN} else tuple(words)
+Looks = tuple[Mapping[str, float], ...]  # for each part, its shares by target; empty if unseen
 
 
-def _target(sighting: Sighting, players: Mapping[int, int], speaker: int | None) -> str:
+def looks(
+    lookback: Lookback, players: Mapping[int, int], start: float, end: float
+) -> dict[int, Looks]:
+    """Where each player who was seen faced during a turn. `players` goes by track."""
+    spans = [
+        lookback.between(begin, finish) or lookback.between(begin - NEARBY_SECONDS, finish)
+        for begin, finish in pairwise(np.linspace(start, end, PARTS + 1))
+    ]
+    found = {
+        player: tuple(_shares(span, players, player) for span in spans)
+        for player in sorted({WEARER, *players.values()})
+    }
+    return {player: parts for player, parts in found.items() if any(parts)}
+
+
+def in_words(parts: Looks) -> tuple[str, ...]:
+    return tuple(max(part, key=part.__getitem__, default=UNSEEN) for part in parts)
+
+
+def _shares(span: list[Sighting], players: Mapping[int, int], player: int) -> dict[str, float]:
+    seen = Counter(_target(sighting, players, player) for sighting in reversed(span))
+    del seen[UNSEEN]
+    return {target: count / seen.total() for target, count in seen.items()}
+
+
+def _target(sighting: Sighting, players: Mapping[int, int], who: int) -> str:
     places = {players[track]: x for track, x in sighting.places.items() if track in players}
-    if speaker == WEARER:
+    if who == WEARER:
         ahead = [player for player, x in places.items() if abs(x - 0.5) < CENTRED]
         return label(ahead[0]) if ahead and sighting.faces else AWAY
-    faces = [face for track, face in sighting.faces.items() if players.get(track, -1) == speaker]
+    faces = [face for track, face in sighting.faces.items() if players.get(track, -1) == who]
     if not faces:
         return UNSEEN
     face = faces[0]
@@ -48,7 +63,7 @@ def _target(sighting: Sighting, players: Mapping[int, int], speaker: int | None)
     that_way = sorted(
         (abs(x - face.x), player)
         for player, x in places.items()
-        if player != speaker and (x - face.x) * face.yaw > 0
+        if player != who and (x - face.x) * face.yaw > 0
     )
     if not that_way:
         return AWAY

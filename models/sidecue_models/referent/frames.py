@@ -1,12 +1,15 @@
 """Prompted frames: each player's label, box and upper-body keypoints, in their colour."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from sidecue_models.people.players import colour, label
+from sidecue_models.referent.style import Marks, Style
+from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Box, Point, Sighting
 
 FRAME_SIZE = (320, 192)  # 15 tokens; the smallest at which the labels are easy to read
@@ -45,16 +48,45 @@ def marks_of(sighting: Sighting, players: Mapping[int, int]) -> list[Mark]:
     return marks
 
 
-def prompted_frame(
-    sighting: Sighting, players: Mapping[int, int], speaker: int | None
-) -> Image.Image:
-    """Exactly the pixels that the referent model reads."""
-    picture = ImageOps.contain(sighting.picture, FRAME_SIZE).copy()
-    draw_marks(picture, marks_of(sighting, players), speaker)
-    return ImageOps.pad(picture, FRAME_SIZE)
+def prompted_frames(
+    lookback: Lookback,
+    start: float,
+    now: float,
+    speaker: int | None,
+    marked: Callable[[Sighting], Iterable[Mark]],
+    style: Style,
+) -> list[Image.Image]:
+    """Exactly the pixels that the referent model reads for speech from `start` until `now`."""
+    times = [now]
+    if style.layout == "grid" and (kept := lookback.between(-math.inf, now)):
+        times = np.linspace(kept[0].time, now, 6).tolist()
+    elif style.layout == "video":
+        times = np.arange(now, start, -1)[::-1].tolist()
+    frames = []
+    for sighting in filter(None, map(lookback.at, times)):
+        picture = ImageOps.contain(sighting.picture, FRAME_SIZE).copy()
+        draw_marks(picture, marked(sighting), speaker, style.marks)
+        frames.append(picture)
+    return arranged(frames, style)
 
 
-def draw_marks(picture: Image.Image, marks: Iterable[Mark], speaker: int | None) -> None:
+def arranged(pictures: Sequence[Image.Image], style: Style) -> list[Image.Image]:
+    """Pictures that have their marks, at the model's size and in the style's layout."""
+    frames = [ImageOps.pad(picture, FRAME_SIZE) for picture in pictures]
+    if style.marks == "blank":
+        frames = [Image.new("RGB", FRAME_SIZE) for _ in frames]
+    if style.layout != "grid" or not frames:
+        return frames
+    width, height = FRAME_SIZE
+    grid = Image.new("RGB", (3 * width, 2 * height))
+    for cell in range(6):
+        grid.paste(frames[cell * (len(frames) - 1) // 5], (cell % 3 * width, cell // 3 * height))
+    return [grid]
+
+
+def draw_marks(
+    picture: Image.Image, marks: Iterable[Mark], speaker: int | None, drawn: Marks = "both"
+) -> None:
     """The speaker has a thick box and the word "speaking", so colour never stands alone."""
     unit = max(1, round(picture.width / 480))
     draw, font = ImageDraw.Draw(picture), ImageFont.load_default(4 + 7 * unit)
@@ -70,10 +102,11 @@ def draw_marks(picture: Image.Image, marks: Iterable[Mark], speaker: int | None)
     for mark in sorted(marks, key=lambda mark: mark.player == speaker):
         ink, speaking = colour(mark.player), mark.player == speaker
         left, top, right, bottom = np.multiply(mark.box, picture.size * 2).tolist()
-        draw.rectangle((left, top, right, bottom), outline=ink, width=unit * (3 if speaking else 1))
-        points = {
-            k: (x * picture.width, y * picture.height) for k, (x, y) in mark.keypoints.items()
-        }
+        if drawn in ("boxes", "both"):
+            thickness = unit * (3 if speaking else 1)
+            draw.rectangle((left, top, right, bottom), outline=ink, width=thickness)
+        keypoints = mark.keypoints if drawn in ("keypoints", "both") else {}
+        points = {k: (x * picture.width, y * picture.height) for k, (x, y) in keypoints.items()}
         for a, b in BONES:
             if a in points and b in points:
                 draw.line((points[a], points[b]), ink, unit)

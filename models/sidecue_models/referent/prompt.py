@@ -1,39 +1,80 @@
 """The words that the referent model reads. Training and live use both take them from here."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import torch
 
+from sidecue_models.people.facing import Looks, in_words
 from sidecue_models.people.players import COLOURS, label
 
 SYSTEM = (
-    "<|im_start|>System: "
-    + ", ".join(f"{label(player)} is {name}" for player, name in enumerate(COLOURS))
-    + ". Player0 wears the camera. The speaker has a thick box.<end_of_utterance>\n"
-    "User: Identify which player each speaker is talking to."
+    ", ".join(f"{label(player)} is {name}" for player, name in enumerate(COLOURS))
+    + ". Player0 wears the camera. The speaker has a thick box."
 )
-FRAME_OPEN, FRAME_CLOSE = "<fake_token_around_image><global-img>", "<fake_token_around_image>"
+INSTRUCTION = "Identify which player each speaker is talking to."
 # Every line ends here. The next token would be the answer: a digit, or the "s" of "Players".
 # It is read from the logits and never written, so no later line can lean on it.
 ANSWER_SLOT = " => Player"
 GROUP_TOKEN = "s"
+MASK = "[MASK]"
+FORECAST = "\nNext speakers: "  # a digit for each follows, and then what each says
 
-# The model reads at least the last ten turns. To keep its cache, it goes on reading until it holds
-# twenty, and then starts again from the last ten.
-WINDOW_TURNS, MOST_TURNS = 10, 20
+# The paper's tasks: whom the speaker talks to, whom a pronoun means, and who is named.
+Task = Literal["sti", "pcr", "mpp"]
 
 
 @dataclass(frozen=True)
 class Line:
-    """One turn, as the model reads it."""
+    """One turn: all that the models may know of it. Without times, `start` equals `end`."""
 
     speaker: int | None
-    facing: tuple[str, ...]
     text: str
-    frame: torch.Tensor | None = None  # (token, hidden), from `Backbone.encode`
+    start: float = 0.0
+    end: float = 0.0
+    looks: Mapping[int, Looks] = field(default_factory=dict)  # of each player who was seen
+    frames: tuple[torch.Tensor, ...] = ()  # from `Backbone.encode`
+
+    @property
+    def facing(self) -> tuple[str, ...]:
+        return () if self.speaker is None else in_words(self.looks.get(self.speaker, ()))
 
     @property
     def words(self) -> str:
-        speaker = "Someone" if self.speaker is None else label(self.speaker)
         facing = f" facing {' '.join(self.facing)}" if self.facing else ""
-        return f"\n{speaker}{facing}: {' '.join(self.text.split())}{ANSWER_SLOT}"
+        return f"{heading(self.speaker)}{facing}: {' '.join(self.text.split())}{ANSWER_SLOT}"
+
+    def renumbered(self, numbers: Mapping[int, int]) -> "Line":
+        """Frames keep the labels that they were drawn with."""
+        looks = {
+            numbers.get(player, player): tuple(
+                {renumbered(target, numbers): share for target, share in part.items()}
+                for part in parts
+            )
+            for player, parts in self.looks.items()
+        }
+        speaker = None if self.speaker is None else numbers.get(self.speaker, self.speaker)
+        return replace(self, speaker=speaker, text=renumbered(self.text, numbers), looks=looks)
+
+
+@dataclass(frozen=True)
+class Query:
+    """Who is `word`? It is asked of `text`, which stands in for the turn's own words."""
+
+    task: Task
+    text: str
+    word: str = MASK
+
+    def words(self, line: Line) -> str:
+        said = replace(line, text=self.text).words.removesuffix(ANSWER_SLOT)
+        return f'{said} Here "{self.word}" is Player'
+
+
+def heading(speaker: int | None) -> str:
+    return f"\n{'Someone' if speaker is None else label(speaker)}"
+
+
+def renumbered(text: str, numbers: Mapping[int, int]) -> str:
+    return re.sub(r"Player(\d+)", lambda name: label(numbers.get(n := int(name[1]), n)), text)

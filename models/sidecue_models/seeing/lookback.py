@@ -1,10 +1,10 @@
-"""The last few seconds of sightings, to be asked about a span of speech."""
+"""The recent sightings, to be asked about a span of speech."""
 
 from collections import deque
 
 from sidecue_models.seeing.sighting import Sighting
 
-KEPT_SECONDS = 15
+KEPT_SECONDS = 28  # the mean length of the paper's window of ten turns
 MOST_SIGHTINGS = 300
 STALE_SECONDS = 6  # some glasses send one still every five seconds
 

@@ -40,6 +40,12 @@ def decode(jpeg: bytes, mirrored: bool = False) -> Image.Image:
     return ImageOps.mirror(upright) if mirrored else upright
 
 
+def scaled(picture: Image.Image) -> Image.Image:
+    scale = min(np.divide(KEPT_SIZE, picture.size))
+    size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+    return picture.resize(size, Image.Resampling.BOX)
+
+
 @dataclass
 class _Person:
     posed_at: float = -math.inf  # when their pose was last looked for,
@@ -75,9 +81,7 @@ class Viewer:
             if points or time - person.body_at > BODY_HOLDS_SECONDS:
                 person.body, person.body_at = _moved(points, faces[track], -1), time
         faces = {track: self._people[track].completed(face) for track, face in faces.items()}
-        scale = min(np.divide(KEPT_SIZE, picture.size))
-        size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
-        return Sighting(time, faces, places, picture.resize(size, Image.Resampling.BOX))
+        return Sighting(time, faces, places, scaled(picture))
 
     def _due_for_pose(self, time: float, tracks: list[int]) -> list[int]:
         if new := [track for track in tracks if self._people[track].posed_at < 0]:

@@ -2,59 +2,65 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from sidecue_models.people.players import MOST_PLAYERS, WEARER
-from sidecue_models.referent.prompt import MOST_TURNS
-from sidecue_models.training.ami import AGENTS, Act, as_dialogue
-from sidecue_models.training.roughen import roughen
-from sidecue_models.training.samples import Dialogue, Sample
-
-ACTS_PER_WEARER = 120  # a meeting is told from a new seat, with new numbers, this often
-NO_CAMERA_SHARE, SILENT_WEARER_SHARE, UNSURE_SPEAKER_SHARE = 0.06, 0.06, 0.04
+from sidecue_models.datasets.samples import Dialogue, Sample
+from sidecue_models.referent.prompt import Line
+from sidecue_models.training.recipe import Recipe
+from sidecue_models.training.retelling import retold, without_direction
 
 
-def plan(
-    meetings: Sequence[list[Act]], scenes: Sequence[Dialogue], passes: int, seed: int
-) -> list[Dialogue]:
-    """Every pack of a run, in order.
+@dataclass(frozen=True)
+class Upcoming:
+    """What is to be forecast after one of a pack's turns."""
 
-    Each pass reads the scenes, and the meetings without frames, which costs less and allows any
-    wearer. The meetings without gaze stand for a device without a camera, and are read in the
-    first pass alone.
-    """
-    rng, packs = random.Random(seed), []
-    for done in range(passes):
-        batch = [pack for scene in scenes for pack in _packs(scene, rng, annotated_gaze=False)]
-        for acts in meetings:
-            if done == 0 or any(act.gaze for act in acts):
-                for dialogue in _retold(acts, rng):
-                    batch += _packs(dialogue, rng, annotated_gaze=True)
-        rng.shuffle(batch)
-        packs += batch
-    return packs
+    after: int
+    lines: tuple[Line, ...]
+    with_words: bool
 
 
-def _retold(acts: list[Act], rng: random.Random) -> Iterator[Dialogue]:
-    for at in range(0, len(acts), ACTS_PER_WEARER):
-        numbers = [WEARER, *rng.sample(range(1, rng.choice([4, 4, 5, 6, MOST_PLAYERS])), 3)]
-        rng.shuffle(numbers)
-        yield as_dialogue(acts[at : at + ACTS_PER_WEARER], dict(zip(AGENTS, numbers, strict=True)))
+@dataclass(frozen=True)
+class Pack:
+    dialogue: Dialogue
+    forecasts: tuple[Upcoming, ...] = ()
 
 
-def _packs(dialogue: Dialogue, rng: random.Random, annotated_gaze: bool) -> Iterator[Dialogue]:
-    samples = roughen(dialogue, rng, annotated_gaze)
-    count = -(-len(samples) // MOST_TURNS)
-    for i in range(count):
-        run = samples[i * len(samples) // count : (i + 1) * len(samples) // count]
-        if rng.random() < SILENT_WEARER_SHARE:
-            run = [sample for sample in run if sample.line.speaker != WEARER]
-        blind = rng.random() < NO_CAMERA_SHARE
-        run = [_degraded(sample, blind, rng.random() < UNSURE_SPEAKER_SHARE) for sample in run]
-        if any(sample.to for sample in run):
-            yield Dialogue(dialogue.players, tuple(run))
+def plan(dialogues: Sequence[Dialogue], recipe: Recipe) -> list[Pack]:
+    """Every pack of a run, in order. Dialogues with fewer passes are spread over the whole run."""
+    rng, placed = random.Random(recipe.seed), []
+    for dialogue in dialogues:
+        is_seen = any(sample.line.looks or sample.pictures for sample in dialogue.samples)
+        passes = recipe.passes if is_seen else min(recipe.passes, recipe.text_passes)
+        for done in range(passes):
+            for telling in retold(dialogue, rng):
+                placed += [
+                    ((done + rng.random()) / passes, p) for p in _packs(telling, recipe, rng)
+                ]
+    packs = [pack for _, pack in sorted(placed, key=lambda pair: pair[0])]
+    return packs[: recipe.most_steps and recipe.most_steps * recipe.packs_per_step]
 
 
-def _degraded(sample: Sample, blind: bool, unsure: bool) -> Sample:
-    line = replace(sample.line, facing=(), frame=None) if blind or unsure else sample.line
-    return replace(sample, line=replace(line, speaker=None) if unsure else line)
+def _packs(dialogue: Dialogue, recipe: Recipe, rng: random.Random) -> Iterator[Pack]:
+    """From the end backwards, so that each pack ends on a label and has its full window."""
+    style = recipe.style
+    samples = (dialogue if style.direction else without_direction(dialogue)).samples
+    labelled = [i for i, sample in enumerate(samples) if _has_label(sample)]
+    while labelled:
+        end = labelled[-1] + 1
+        inside = [i for i in labelled if i >= end - 2 * style.window]
+        start = max(0, end - 2 * style.window, inside[0] - style.window)
+        labelled = labelled[: -len(inside)]
+        forecasts = []
+        for i in inside:
+            draw, lines = (
+                rng.random(),
+                tuple(s.line for s in samples[i + 1 : i + 1 + style.forecast]),
+            )
+            if lines and draw < recipe.speakers_share and None not in {x.speaker for x in lines}:
+                forecasts.append(Upcoming(i - start, lines, draw < recipe.words_share))
+        run = replace(dialogue, samples=samples[start:end])
+        yield Pack(run, tuple(forecasts) if recipe.forecast_weight else ())
+
+
+def _has_label(sample: Sample) -> bool:
+    return bool(sample.to or sample.asked)

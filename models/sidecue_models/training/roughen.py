@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sidecue_models.people.facing import AWAY, CAMERA, DOWN, NEAR, UNSEEN
+from sidecue_models.datasets.samples import Dialogue, Sample
+from sidecue_models.people.facing import AWAY, CAMERA, DOWN, NEAR, UNSEEN, Looks
 from sidecue_models.people.players import WEARER, label
+from sidecue_models.referent.mentions import name_query
 from sidecue_models.training import everyday
-from sidecue_models.training.samples import Dialogue, Sample
 
 OTHER = "another player"
 # How annotated gaze comes out when it is measured from a head. The weights follow from the spread
@@ -20,10 +21,11 @@ MEASURED_AS = {
     OTHER: {"same": 68, OTHER: 12, NEAR: 11, CAMERA: 3, DOWN: 4, UNSEEN: 2},
 }
 HESITATION = re.compile(r"\b(uh|um|[b-hj-z])\b(?<!'.)[,.]?\s*", re.IGNORECASE)
+OUT_OF_VIEW_SHARE = 0.3
 LONGEST_WORDS = 18  # live, longer speech is cut into clauses
 
 
-def roughen(dialogue: Dialogue, rng: random.Random, annotated_gaze: bool) -> list[Sample]:
+def roughen(dialogue: Dialogue, rng: random.Random) -> list[Sample]:
     """The turns of one pass over a dialogue. Each call draws anew."""
     samples = []
     for sample in _audible(dialogue, rng):
@@ -37,10 +39,14 @@ def roughen(dialogue: Dialogue, rng: random.Random, annotated_gaze: bool) -> lis
             text = text.rstrip("?")
         line = replace(sample.line, text=text + ("" if text.endswith("?") else "."))
         sample = replace(sample, line=line)
-        if annotated_gaze:  # no frame can contradict a changed direction
+        if not dialogue.is_measured:  # no frame can contradict a changed direction
             sample = _everyday(sample, dialogue, rng)
-            faced = _measured(sample, dialogue, rng)
-            sample = replace(sample, line=replace(sample.line, facing=faced))
+            looks = {
+                player: _measured(player, parts, dialogue, rng)
+                for player, parts in sample.line.looks.items()
+                if player in (sample.line.speaker, WEARER) or rng.random() > OUT_OF_VIEW_SHARE
+            }
+            sample = replace(sample, line=replace(sample.line, looks=looks))
         sample = _with_name(sample, rng)
         text = sample.line.text
         samples.append(replace(sample, line=replace(sample.line, text=text[0].upper() + text[1:])))
@@ -51,33 +57,39 @@ def _audible(dialogue: Dialogue, rng: random.Random) -> Iterator[Sample]:
     """One microphone loses most of what is said under somebody else's speech."""
     for i, sample in enumerate(dialogue.samples):
         later = dialogue.samples[i + 1 : i + 5]
-        if not any(other.start < sample.start for other in later) or rng.random() < 0.25:
+        if not any(other.line.start < sample.line.start for other in later) or rng.random() < 0.25:
             yield sample
 
 
-def _measured(sample: Sample, dialogue: Dialogue, rng: random.Random) -> tuple[str, ...]:
-    if sample.line.speaker == WEARER:  # only the camera's own direction tells
-        return tuple(AWAY if word == DOWN else word for word in sample.line.facing)
-    others = [label(player) for player in dialogue.listeners(sample) if player != WEARER]
+def _measured(player: int, parts: Looks, dialogue: Dialogue, rng: random.Random) -> Looks:
+    others = [label(other) for other in dialogue.players if other not in (player, WEARER)] or [AWAY]
     measured = {}
-    for word in dict.fromkeys(sample.line.facing):  # a held head measures the same throughout
+    for word in dict.fromkeys(word for part in parts for word in part):  # a held head stays put
         weights = MEASURED_AS.get(word, MEASURED_AS[OTHER])
         [drawn] = rng.choices(list(weights), list(weights.values()))
         measured[word] = {"same": word, OTHER: rng.choice(others)}.get(drawn, drawn)
-    return tuple(measured[word] for word in sample.line.facing)
+        if player == WEARER:  # only the camera's own direction tells
+            measured[word] = AWAY if word == DOWN else word
+    found: list[dict[str, float]] = [{} for _ in parts]
+    for part, shares in zip(parts, found, strict=True):
+        for word, share in part.items():
+            if measured[word] != UNSEEN:
+                shares[measured[word]] = shares.get(measured[word], 0) + share
+    return tuple(found)
 
 
 def _everyday(sample: Sample, dialogue: Dialogue, rng: random.Random) -> Sample:
     """Now and then a question out of the blue, to whoever the speaker turns to, or to all."""
     line, draw, listeners = sample.line, rng.random(), dialogue.listeners(sample)
-    if not (sample.to and line.facing) or line.speaker == WEARER or draw > 0.11:
+    if not (sample.to and line.facing and line.speaker) or draw > 0.11:  # nor from the wearer
         return sample
     if draw > 0.09:
         text = rng.choice(everyday.TO_ALL)
         return replace(sample, line=replace(line, text=text), to=frozenset(listeners))
     to = rng.choice(listeners)
-    facing = rng.choice([label(to), line.facing[0]]), label(to), label(to)
-    line = replace(line, text=rng.choice(everyday.TO_ONE), facing=facing)
+    faced = rng.choice([label(to), line.facing[0]]), label(to), label(to)
+    looks = {**line.looks, line.speaker: tuple({word: 1.0} for word in faced)}
+    line = replace(line, text=rng.choice(everyday.TO_ONE), looks=looks)
     return replace(sample, line=line, to=frozenset({to}))
 
 
@@ -85,17 +97,18 @@ def _with_name(sample: Sample, rng: random.Random) -> Sample:
     line, draw = sample.line, rng.random()
     if not sample.to or line.speaker == WEARER:
         return sample
-    to, text = sample.to, line.text
+    to, text, asked = sample.to, line.text, sample.asked
     name = label(WEARER) if to == {WEARER} else rng.choice(everyday.NAMES)
     if len(to) == 1 and draw < 0.07:
         text = _call(name, text, rng)
+        asked = ((name_query(text, name), min(to)),)
     elif draw > 0.975:  # whichever way the speaker faces, a call by name is for the wearer
         to, text = frozenset({WEARER}), _call(label(WEARER), text, rng)
     elif to != {WEARER} and draw > 0.92:
         text = rng.choice(everyday.ABOUT_THEM).format(name=label(WEARER))
     elif draw > 0.91:
         text = rng.choice(everyday.ABOUT_THEM).format(name=rng.choice(everyday.NAMES))
-    return replace(sample, line=replace(line, text=text), to=to)
+    return replace(sample, line=replace(line, text=text), to=to, asked=asked)
 
 
 def _call(name: str, text: str, rng: random.Random) -> str:

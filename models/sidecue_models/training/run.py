@@ -1,35 +1,36 @@
-"""A whole training run, from files to an adapter."""
+"""A whole training run, from dialogues to an adapter's folder."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from tqdm import tqdm
-
-from sidecue_models.referent.backbone import Backbone
-from sidecue_models.seeing.detectors import Detectors
+from sidecue_models.datasets.pictures import Encoder
+from sidecue_models.datasets.samples import Dialogue
+from sidecue_models.evaluation.predict import predict
+from sidecue_models.referent.classifier import Pool
+from sidecue_models.referent.loading import load_backbone
+from sidecue_models.referent.model import Referent
 from sidecue_models.settings import ModelSettings
-from sidecue_models.training.ami import read_meeting
-from sidecue_models.training.fit import Recipe, fit
+from sidecue_models.training.combine import fit_classifiers, fit_pool
+from sidecue_models.training.fit import fit
 from sidecue_models.training.packs import plan
-from sidecue_models.training.scenes import Pictures, SceneReader, find_scenes
+from sidecue_models.training.recipe import Recipe
 
 
 def train(
     settings: ModelSettings,
-    scenes: Path,
-    pictures: Pictures,
-    meetings: Sequence[tuple[Path, str]],
+    dialogues: Sequence[Dialogue],
+    held_out: Sequence[Dialogue],
     out: Path,
     recipe: Recipe,
 ) -> None:
-    """`meetings` are AMI's, as (corpus folder, name). Work in progress is kept in `out`/work."""
-    videos = find_scenes(scenes)
-    acts = [read_meeting(*meeting) for meeting in meetings]
-    (work := out / "work").mkdir(parents=True, exist_ok=True)
-    backbone = Backbone.load(settings, adapted=False)
-    with closing(Detectors(settings)) as detectors:
-        reader = SceneReader(detectors, backbone, pictures, work / "scenes")
-        dialogues = [reader.read(video) for video in tqdm(videos, "Watching", unit="scene")]
-    packs = plan(acts, dialogues, recipe.passes, recipe.seed)
-    fit(backbone, settings.backbone, packs, out, work / "checkpoint.pt", recipe)
+    """Work in progress is kept in `out`/work. Without `held_out`, the two models weigh the same."""
+    fit(load_backbone(settings), settings.backbone, plan(dialogues, recipe), out, recipe)
+    classifiers = fit_classifiers(dialogues, recipe) if recipe.classifiers else {}
+    pools = dict.fromkeys(classifiers, Pool())
+    referent = Referent(load_backbone(settings, out), recipe.style, classifiers, pools)
+    if classifiers and held_out:
+        encoder = Encoder(referent.backbone, out / "work" / "frames")
+        predictions = predict(referent, held_out, encoder).predictions
+        pools = {task: fit_pool([p for p in predictions if p.task == task]) for task in pools}
+    replace(referent, pools=pools).save(out)

@@ -1,0 +1,1 @@
+"""Labelled conversations from each source, read into one sample type."""

@@ -1,0 +1,168 @@
+"""Recordings with a label file. Frames go through the seeing stage; words are the labels'."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, model_validator
+
+from sidecue_models.datasets.files import read_json, read_table
+from sidecue_models.datasets.pictures import png
+from sidecue_models.datasets.samples import Dialogue, Sample
+from sidecue_models.datasets.watching import Found, Watcher
+from sidecue_models.errors import DataError
+from sidecue_models.hearing.listener import UNDER_WAY_SECONDS
+from sidecue_models.people.facing import looks
+from sidecue_models.people.players import WEARER
+from sidecue_models.referent.frames import Mark, marks_of, prompted_frames
+from sidecue_models.referent.mentions import YOU
+from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.style import Style
+from sidecue_models.seeing.lookback import Lookback
+from sidecue_models.seeing.sighting import Sighting
+
+VIDEOS = (".mp4", ".mov", ".webm", ".mkv")
+SEATS = ("wearer", "left", "middle", "right", "1", "2", "3", "4", "5")  # numbers go from the left
+EVERYONE = "group"
+
+
+def _seat(given: object) -> str:
+    if (seat := str(given).strip().lower()) not in SEATS:
+        raise ValueError("a seat is wearer, left, middle, right, or 1 to 5 from the left")
+    return seat
+
+
+def _seats(given: object) -> list[str]:
+    names = given if isinstance(given, list) else re.findall(r"\w+", str(given or ""))
+    return [EVERYONE if str(name).lower() == EVERYONE else _seat(name) for name in names]
+
+
+def _seconds(given: object) -> object:
+    """Typed as 75.5, as 75,5 or as 1:15.5."""
+    if isinstance(given, str) and re.fullmatch(r"(\d+:){0,2}\d+([.,]\d+)?", given):
+        parts = given.replace(",", ".").split(":")
+        return sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
+    return given
+
+
+Seconds = Annotated[FiniteFloat, BeforeValidator(_seconds)]
+
+
+class LabelledTurn(BaseModel):
+    start: Seconds
+    end: Seconds
+    speaker: Annotated[str, BeforeValidator(_seat)]
+    text: str = Field(max_length=2000)
+    to: Annotated[list[str], BeforeValidator(_seats)] = []
+    act: str | None = None  # AMI's type of dialogue act
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.end < self.start:
+            raise ValueError("the turn ends before it starts")
+        return self
+
+    @property
+    def is_question(self) -> bool:
+        return self.act.startswith("el.") if self.act else self.text.rstrip().endswith("?")
+
+
+class _Labels(BaseModel):
+    turns: list[LabelledTurn]
+
+
+@dataclass(frozen=True)
+class Dropout:
+    """The chance that a frame loses each keypoint, and each person's whole mark."""
+
+    keypoints: float = 0
+    tracks: float = 0
+
+    def applied(self, marks: list[Mark], rng: random.Random) -> Iterator[Mark]:
+        for mark in marks:
+            kept = {
+                k: point for k, point in mark.keypoints.items() if rng.random() >= self.keypoints
+            }
+            if rng.random() >= self.tracks:
+                yield replace(mark, keypoints=kept)
+
+
+def find_recordings(place: Path) -> list[Path]:
+    """A video, or each one in a folder, once its labels have been found sound."""
+    paths = sorted(place.glob("*")) if place.is_dir() else [place]
+    if not (videos := [path for path in paths if path.suffix.lower() in VIDEOS and path.exists()]):
+        raise DataError(f"There is no video at {place}. Each needs its NAME.csv or NAME.json.")
+    for video in videos:
+        read_labels(video)
+    return videos
+
+
+def read_labels(video: Path) -> list[LabelledTurn]:
+    beside = {p.suffix.lower(): p for p in video.parent.iterdir() if p.stem == video.stem}
+    if path := beside.get(".json"):
+        turns = read_json(path, _Labels).turns
+    elif path := beside.get(".csv"):
+        turns = [turn for _, turn in read_table(path, LabelledTurn)]
+    else:
+        raise DataError(
+            f"{video} has no labels: there is no {video.stem}.csv or {video.stem}.json."
+        )
+    return sorted(turns, key=lambda turn: turn.end)
+
+
+def read_recording(video: Path, watcher: Watcher, style: Style, dropout: Dropout) -> Dialogue:
+    turns, rng = read_labels(video), random.Random(video.stem)
+    tracks = _tracks_from_left(watcher.found(video))
+    seats = _seats_from_left(turns, len(tracks), video)
+    numbers = rng.sample(range(1, max(len(seats) + 1, rng.choice([4, 4, 5, 6]))), len(seats))
+    seated = {"wearer": WEARER, **dict(zip(seats, numbers, strict=True))}
+    players = dict(zip(tracks, numbers, strict=True))
+
+    def marked(sighting: Sighting) -> Iterator[Mark]:
+        return dropout.applied(marks_of(sighting, players), rng)
+
+    sightings, lookback, samples = watcher.sightings(video), Lookback(), []
+    sighting = next(sightings, None)
+    for turn in turns:
+        while sighting and sighting.time <= turn.end:
+            lookback.add(sighting)
+            sighting = next(sightings, None)
+        speaker, frames = seated[turn.speaker], []
+        if speaker != WEARER and turn.end - turn.start >= UNDER_WAY_SECONDS:
+            now = turn.start + UNDER_WAY_SECONDS if style.layout == "turn" else turn.end
+            frames = prompted_frames(lookback, turn.start, now, speaker, marked, style)
+        faced = looks(lookback, players, turn.start, turn.end)
+        to = frozenset(seated[seat] for seat in (seated if EVERYONE in turn.to else turn.to))
+        to -= {speaker}
+        samples.append(
+            Sample(
+                Line(speaker, turn.text, turn.start, turn.end, faced),
+                to or None,
+                pictures=tuple(map(png, frames)),
+                is_question=turn.is_question,
+                yous=tuple(to) if len(to) == 1 and YOU.search(turn.text) else (),
+            )
+        )
+    return Dialogue(video.stem, tuple(seated.values()), tuple(samples), is_measured=True)
+
+
+def _tracks_from_left(found: Found) -> tuple[int, ...]:
+    """The fullest view that is no accident of a frame or two."""
+    orders = Counter(tuple(sorted(faces, key=lambda track: faces[track].x)) for faces, _ in found)
+    return max(
+        orders, key=lambda order: (len(order) * (orders[order] > 2), orders[order]), default=()
+    )
+
+
+def _seats_from_left(turns: list[LabelledTurn], seen: int, video: Path) -> list[str]:
+    used = {seat for turn in turns for seat in (turn.speaker, *turn.to)} - {"wearer", EVERYONE}
+    words = {1: ["middle"], 2: ["left", "right"], 3: ["left", "middle", "right"]}.get(seen, [])
+    for seats in (words, list(SEATS[4 : 4 + seen])):
+        if used <= set(seats) and len(seats) == seen:
+            return seats
+    names = ", ".join(sorted(used))
+    raise DataError(f"{video} shows {seen} people at once, which does not fit the seats {names}.")

@@ -1,0 +1,1 @@
+"""Measuring the referent model on labelled conversations."""

@@ -1,0 +1,103 @@
+"""One conversation's decisions. Live use and evaluation both make them here."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+
+from sidecue_models.events import NameHeard
+from sidecue_models.people.players import GROUP, WEARER, label
+from sidecue_models.referent.backbone import among
+from sidecue_models.referent.mentions import called_name, name_query, named, pronoun_query
+from sidecue_models.referent.model import Referent
+from sidecue_models.referent.prompt import Line, Query, Task
+from sidecue_models.referent.reader import Reader
+from sidecue_models.referent.signals import PAST_TURNS, measure
+
+# The pronoun task picks among those present, but at a table "he" is often somebody who is not.
+# So its answer is discounted, the less if the player was just named. Neither share is measured.
+IF_JUST_NAMED, IF_NOT_NAMED, NAMED_TURNS = 0.9, 0.3, 6
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Log probabilities of each player and, where the task allows it, last of the group."""
+
+    players: Sequence[int]
+    vlm: torch.Tensor
+    classifier: torch.Tensor | None
+    pooled: torch.Tensor
+
+    @property
+    def chances(self) -> dict[str, float]:
+        names = [*map(label, self.players), GROUP]
+        return dict(zip(names, self.pooled.exp().tolist(), strict=False))
+
+
+@dataclass(frozen=True)
+class Meaning:
+    prompt: str
+    to: dict[str, float]
+    about: dict[str, float]
+    name: NameHeard | None
+
+
+class Judge:
+    def __init__(self, referent: Referent) -> None:
+        self._referent = referent
+        self.reader = Reader(referent.backbone, referent.style.window)
+        self._lines: deque[Line] = deque(maxlen=PAST_TURNS + 1)
+
+    def add(self, line: Line) -> None:
+        line = line if self._referent.style.direction else replace(line, looks={})
+        self.reader.add(line)
+        self._lines.append(replace(line, frames=()))
+
+    def decide(
+        self, listeners: Sequence[int], queries: Sequence[Query] = (), addressee: bool = True
+    ) -> list[Verdict]:
+        """Whom the newest line is for, which can be asked once, and then each query's answer."""
+        asked: list[Query | None] = [*[None] * addressee, *queries]
+        answers = self.reader.answer(queries, addressee)
+        return [self._verdict(listeners, *pair) for pair in zip(asked, answers, strict=True)]
+
+    def understand(self, line: Line, listeners: Sequence[int]) -> Meaning:
+        """Add a live turn, and ask in one pass whichever of the three tasks its words raise."""
+        self.add(line)
+        pronoun = pronoun_query(line.text) if listeners else None
+        name = called_name(line.text) if listeners else None
+        queries = [pronoun] if pronoun else []
+        queries += [name_query(line.text, name)] if name else []
+        to, *answers = self.decide(listeners, queries)
+        about, owner = {}, None
+        if pronoun:
+            recent = {n for said in [*self._lines][-NAMED_TURNS:] for n, _ in named(said.text)}
+            for player in listeners:
+                share = IF_JUST_NAMED if player in recent else IF_NOT_NAMED
+                about[label(player)] = share * answers[0].chances[label(player)]
+        if name and (player := listeners[int(answers[-1].pooled.argmax())]) != WEARER:
+            owner = NameHeard(name, player, answers[-1].chances[label(player)])
+        return Meaning(self._lines[-1].words, to.chances, about, owner)
+
+    def next_speaker(self, players: Sequence[int]) -> dict[str, float]:
+        chances = self.reader.next_speaker(players).exp().tolist()
+        return dict(zip(map(label, players), chances, strict=True))
+
+    def rename(self, old: int, new: int) -> None:
+        """Two players turned out to be one."""
+        self.reader.rename(old, new)
+        renamed = (line.renumbered({old: new}) for line in self._lines)
+        self._lines = deque(renamed, self._lines.maxlen)
+
+    def _verdict(
+        self, players: Sequence[int], query: Query | None, logits: torch.Tensor
+    ) -> Verdict:
+        task: Task = query.task if query else "sti"
+        vlm = among(logits, players, group=not query)
+        if task not in self._referent.classifiers or not players:
+            return Verdict(players, vlm, None, vlm)
+        *past, line = self._lines
+        signals = torch.from_numpy(measure(past, line, players, query))
+        plain = self._referent.classifiers[task].answer(signals, group=not query)
+        return Verdict(players, vlm, plain, self._referent.pools[task](vlm, plain, group=not query))

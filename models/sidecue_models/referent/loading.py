@@ -1,0 +1,59 @@
+"""Puts a backbone and its adapter on the best device that the machine has."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModelForImageTextToText, BitsAndBytesConfig
+
+from sidecue_models.files.cache import loading
+from sidecue_models.files.hub import model_folder
+from sidecue_models.referent.backbone import Backbone
+from sidecue_models.referent.families import FAMILIES
+from sidecue_models.settings import ModelSettings
+
+NEVER_QUANTISED = ["lm_head", "vision_model", "visual", "connector", "multi_modal_projector"]
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 is two to three times faster where it is built in, and far slower elsewhere."""
+    if device.type == "cuda":
+        has_it = torch.cuda.is_bf16_supported()
+    else:
+        has_it = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if has_it else torch.float32
+
+
+def load_backbone(
+    settings: ModelSettings, adapter: Path | None = None, dtype: torch.dtype | None = None
+) -> Backbone:
+    with (
+        loading(f"the vision-language model {settings.backbone}", "SIDECUE_BACKBONE"),
+        model_folder(settings.backbone, settings.cache) as folder,
+    ):
+        device = torch.device(settings.device or best_device())
+        dtype = dtype or fastest_dtype(device)
+        if (family := FAMILIES.get(AutoConfig.from_pretrained(folder).model_type)) is None:
+            raise ValueError("it is not SmolVLM2, Qwen2.5-VL or Llama-3.2-Vision")
+        options: dict[str, Any] = {"dtype": dtype, "device_map": device}
+        if settings.four_bit:
+            options["quantization_config"] = BitsAndBytesConfig(
+                load_in_4bit=True,
+                bnb_4bit_quant_type="nf4",
+                bnb_4bit_compute_dtype=dtype,
+                llm_int8_skip_modules=NEVER_QUANTISED,
+            )
+        backbone = family(AutoModelForImageTextToText.from_pretrained(folder, **options), folder)
+    if adapter:
+        from peft import PeftModel
+
+        with loading(f"the adapter {settings.adapter}", "SIDECUE_ADAPTER"):
+            adapted = PeftModel.from_pretrained(backbone.model, adapter)
+            if not settings.four_bit:  # merging would round the adapter away
+                adapted.merge_and_unload()
+    backbone.model.eval().requires_grad_(False)
+    return backbone

@@ -1,0 +1,49 @@
+"""How a turn's words point at people: names, calls and pronouns."""
+
+import re
+
+from sidecue_models.referent.prompt import MASK, Query
+
+PLAYER = re.compile(r"Player(\d+)")
+YOU = re.compile(r"\b(you|your|yours|yourself)\b", re.IGNORECASE)
+PRONOUN = re.compile(r"\b(he|him|his|she|her|hers)\b", re.IGNORECASE)
+_OPENERS = "and|but|bye|hello|hey|hi|no|now|oh|ok|okay|right|so|thanks|then|well|yeah|yes"
+_BEFORE_CALL = re.compile(rf"(^|[,.?!]|\b({_OPENERS}|you))\s*$", re.IGNORECASE)
+_AFTER_CALL = re.compile(r"\s*($|[,.?!]|(you|your|what|why|how|(are|can|did|do|would) you)\b)")
+# These stand where a call by name would, with a capital.
+_NO_NAMES = re.compile(
+    rf"{_OPENERS}|ah|alright|also|anyway|come|cool|dear|everybody|everyone|fine|first|god|good"
+    "|great|guys|here|hmm|however|huh|like|listen|look|maybe|mhm|mm|next|nice|ooh|or|otherwise"
+    "|perhaps|please|plus|see|sorry|still|sure|there|though|tomorrow|tonight|uh|um|wait|what|why"
+    r"|wow|yep|you|\w+day|\w{4,}ly",
+    re.IGNORECASE,
+)
+
+
+def is_call(text: str, start: int, end: int) -> bool:
+    """Whether the name in that span calls its owner, and does not speak of them."""
+    return bool(_BEFORE_CALL.search(text[:start]) and _AFTER_CALL.match(text, end))
+
+
+def named(text: str) -> list[tuple[int, bool]]:
+    """Each player named, in order, and whether as a call."""
+    return [(int(name[1]), is_call(text, *name.span())) for name in PLAYER.finditer(text)]
+
+
+def pronoun_query(text: str) -> Query | None:
+    return (found := PRONOUN.search(text)) and Query("pcr", text, found[0].lower())
+
+
+def name_query(text: str, name: str) -> Query:
+    return Query("mpp", re.sub(rf"\b{re.escape(name)}\b", MASK, text))
+
+
+def called_name(text: str) -> str | None:
+    """A name by which the speaker calls somebody whom it does not yet stand for."""
+    for word in re.finditer(r"\b[^\W\d_]{2,20}\b", text):
+        is_name = word[0].istitle() and not _NO_NAMES.fullmatch(word[0])
+        # Any word that opens a sentence has a capital, so that one needs more proof.
+        has_proof = word.start() > 0 or (text.startswith(",", word.end()) and YOU.search(text))
+        if is_name and has_proof and is_call(text, *word.span()):
+            return word[0]
+    return None

@@ -1,0 +1,108 @@
+"""Fits the classifiers on the measured signals, and their pooling with the VLM."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from sidecue_models.datasets.samples import Dialogue, answer_index
+from sidecue_models.evaluation.predict import Prediction
+from sidecue_models.referent.classifier import Classifier, Pool
+from sidecue_models.referent.prompt import Task
+from sidecue_models.referent.signals import PAST_TURNS, measure
+from sidecue_models.training.recipe import Recipe
+from sidecue_models.training.retelling import retold, untimed, without_direction
+
+STEPS, BATCH = 1200, 128
+FEWEST_LABELS = 100  # with fewer, the task is left to the VLM
+POOL_PRIOR = 4.0  # draws the weights towards an even pool, as a few labels would
+
+
+@dataclass(frozen=True)
+class _Row:
+    signals: torch.Tensor  # (player, signal)
+    answer: int  # -1 is the group
+    has_group: bool
+
+
+def fit_classifiers(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Task, Classifier]:
+    rng, rows = random.Random(recipe.seed), defaultdict[Task, list[_Row]](list)
+    for dialogue in dialogues:
+        tellings = [dialogue, *retold(dialogue, rng)]
+        if dialogue.is_timed and not dialogue.is_measured:
+            tellings += [*retold(dialogue, rng), untimed(dialogue)]
+        for telling in tellings:
+            for task, row in _rows(
+                telling if recipe.style.direction else without_direction(telling)
+            ):
+                rows[task].append(row)
+    torch.manual_seed(recipe.seed)
+    return {task: _fitted(each) for task, each in rows.items() if len(each) >= FEWEST_LABELS}
+
+
+def fit_pool(predictions: Sequence[Prediction]) -> Pool:
+    """`predictions` are of one task, on turns that neither model was fitted on."""
+    inputs, answers = [], []
+    for each in predictions:
+        verdict = each.verdict
+        if verdict.classifier is not None and each.answer is not None:
+            is_group = torch.arange(len(verdict.vlm)) == len(verdict.players)
+            stacked = torch.stack([verdict.vlm, verdict.classifier, is_group], dim=1)
+            inputs.append(stacked[~is_group] if each.sample.is_to_one else stacked)
+            answers.append(each.answer)
+    if not inputs:
+        return Pool()
+    padded = pad_sequence(inputs, batch_first=True)
+    absent = torch.arange(padded.shape[1]) >= torch.tensor([[len(each)] for each in inputs])
+    even = torch.tensor([Pool().vlm, Pool().classifier, Pool().group])
+    weights = even.clone().requires_grad_()
+    optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        logits = (padded @ weights).masked_fill(absent, -1e4)
+        total = torch.nn.functional.cross_entropy(logits, torch.tensor(answers), reduction="sum")
+        torch.autograd.backward(total := total + POOL_PRIOR * (weights - even).square().sum())
+        return total
+
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    vlm, classifier, group = (round(weight, 3) for weight in weights.tolist())
+    return Pool(vlm=vlm, classifier=classifier, group=group)
+
+
+def _rows(dialogue: Dialogue) -> Iterator[tuple[Task, _Row]]:
+    lines = [sample.line for sample in dialogue.samples]
+    for i, sample in enumerate(dialogue.samples):
+        past, listeners = lines[max(0, i - PAST_TURNS) : i], dialogue.listeners(sample)
+        if listeners and (answer := answer_index(sample, listeners)) is not None:
+            signals = torch.from_numpy(measure(past, sample.line, listeners))
+            answer = answer if answer < len(listeners) else -1
+            yield "sti", _Row(signals, answer, not sample.is_to_one)
+        for query, player in sample.asked:
+            if player in listeners:
+                signals = torch.from_numpy(measure(past, sample.line, listeners, query))
+                yield query.task, _Row(signals, listeners.index(player), False)
+
+
+def _fitted(rows: Sequence[_Row]) -> Classifier:
+    signals = pad_sequence([row.signals for row in rows], batch_first=True)
+    counts = torch.tensor([len(row.signals) for row in rows])
+    answers = torch.tensor([row.answer for row in rows])
+    has_group = torch.tensor([row.has_group for row in rows])
+    classifier = Classifier(signals.shape[-1])
+    steps = min(STEPS, len(rows) * 12 // BATCH + 50)
+    optimiser = torch.optim.AdamW(classifier.parameters(), 0.01, weight_decay=0.3)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
+    for _ in range(steps):
+        batch = torch.randint(len(rows), (BATCH,))
+        most = int(counts[batch].max())
+        logits = classifier(signals[batch, :most], torch.arange(most) < counts[batch, None])
+        logits[:, ~has_group[batch], -1] = -1e4
+        torch.autograd.backward(-logits.log_softmax(-1)[:, range(BATCH), answers[batch]].mean())
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+    return classifier.eval().requires_grad_(False)
