@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sidecue_accessibility.heard import Heard
+from sidecue_accessibility.heard import WEARER, Heard
 
 KEPT_SECONDS = 300  # wording.NO_RECAP states this
 RUNS_ON_SECONDS = 2.0  # one speaker's clauses this close together are one remark
@@ -36,7 +36,7 @@ class LastWords:
 
     def merge(self, source: str, into: str) -> None:
         if self._remark and self._remark.speaker == source:
-            self._remark = replace(self._remark, speaker=into)
+            self._remark = None if into == WEARER else replace(self._remark, speaker=into)
 
     def recall(self, now: float) -> Remark | None:
         return self._remark if self._remark and now - self._remark.end <= KEPT_SECONDS else None

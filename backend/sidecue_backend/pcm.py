@@ -21,20 +21,24 @@ class Audio:
     def end(self) -> float:
         return self.time + len(self.samples) / RATE
 
+    def after(self, time: float) -> "Audio":
+        count = max(0, round((time - self.time) * RATE))
+        return Audio(self.time + count / RATE, self.samples[count:])
+
 
 class PcmDecoder:
     def __init__(self, audio: AudioFormat) -> None:
         self._format = audio
-        self._is_new = True
+        self.until: float | None = None  # where the last message ended
         self._restart(0.0)
 
     def _restart(self, time: float) -> None:
-        self._next_in = self._next_out = time
+        self._next_out = time
         self._rest = b""
         self._resampler = soxr.ResampleStream(self._format.rate, RATE, 1)
 
     def decode(self, time: float, payload: bytes) -> Audio:
-        if self._is_new and (payload.startswith(FILE_HEADERS) or payload[4:8] == b"ftyp"):
+        if self.until is None and (payload.startswith(FILE_HEADERS) or payload[4:8] == b"ftyp"):
             raise ProtocolError(
                 "bad_audio", "Audio must be raw 16-bit little-endian PCM, not a file's bytes."
             )
@@ -43,15 +47,15 @@ class PcmDecoder:
             raise ProtocolError(
                 "too_large", f"An audio message may hold {LIMITS.audio_message_seconds:g} seconds."
             )
-        if self._is_new or abs(time - self._next_in) > GAP_SECONDS:
+        if self.until is None or abs(time - self.until) > GAP_SECONDS:
             self._restart(time)
-        self._is_new = False
+            self.until = time
         data = self._rest + payload
         whole = len(data) // width * width
         self._rest = data[whole:]
         frames = np.frombuffer(data[:whole], "<i2").reshape(-1, self._format.channels)
         samples = frames.mean(axis=1, dtype=np.float32) / np.float32(32768)
         audio = Audio(self._next_out, self._resampler.resample_chunk(samples))
-        self._next_in += len(samples) / rate
+        self.until += len(samples) / rate
         self._next_out = audio.end
         return audio

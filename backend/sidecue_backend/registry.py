@@ -5,14 +5,18 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from time import monotonic
 
+from sidecue_backend.lobby import Lobby
 from sidecue_backend.observer import Ending, ObserverFactory, Opening
 from sidecue_backend.runner import Runner
 from sidecue_backend.session import Session
 from sidecue_bridge.protocol import LIMITS, Configure, Hello, ProtocolError
 
 Ousting = asyncio.Future[ProtocolError]  # given a result to send a socket away, with that error
+QUIET_SECONDS = 5  # a live socket that has sent nothing for this long may well be dead
 FAREWELLS = {
+    "abandoned": ("replaced", "This device has started a newer session."),
     "revoked": ("revoked", "This device has been unpaired. Pair it again to go on."),
     "shutdown": ("restarting", "The server is stopping."),
 }
@@ -29,6 +33,11 @@ class Place:
     ousting: Ousting | None = None  # None while it has no socket
     expiry: asyncio.TimerHandle | None = None
     set_back: float = 0.0  # how far the client's clock has jumped back; the session's never does
+    message_at: float = field(default_factory=monotonic)
+
+    @property
+    def is_quiet(self) -> bool:
+        return self.runner.is_live and monotonic() - self.message_at > QUIET_SECONDS
 
     def oust(self, code: str, message: str) -> None:
         if self.ousting and not self.ousting.done():
@@ -48,6 +57,7 @@ class Registry:
         self._wearer_of = wearer_of
         self._new_session, self._most, self._new_observer = new_session, most, new_observer
         self._places: dict[str, Place] = {}  # by resume key
+        self.lobby = Lobby()
 
     def join(self, device: int, hello: Hello, ousting: Ousting) -> Place:
         place = (
@@ -58,7 +68,7 @@ class Registry:
         place.oust("replaced", "A newer connection has resumed this session.")
         if place.expiry:
             place.expiry.cancel()
-        place.ousting = ousting
+        place.ousting, place.message_at = ousting, monotonic()
         if hello.resume is not None:
             place.runner.outbox.refresh()
         return place
@@ -85,22 +95,30 @@ class Registry:
             self.close(place, "shutdown")
 
     def _start(self, device: int, hello: Hello) -> Place:
+        wearer = self._wearer_of(device)
         for place in list(self._places.values()):
             if place.ousting is None and (place.device == device or place.work.done()):
                 self.close(place, "abandoned")
-        if len(self._places) >= self._most:
-            raise ProtocolError("busy", "The server has no room for another session. Try later.")
-        wearer, most = self._wearer_of(device), LIMITS.sessions_per_wearer
-        if sum(place.wearer == wearer for place in self._places.values()) >= most:
-            raise ProtocolError(
-                "busy", f"A wearer may have {most} sessions at once. End one first."
-            )
+        # A device that has lost its network leaves a socket that looks open for minutes.
+        for place in list(self._places.values()):
+            if place.device == device and place.is_quiet and self._lack_of_room(wearer):
+                self.close(place, "abandoned")
+        if reason := self._lack_of_room(wearer):
+            raise ProtocolError("busy", reason)
         runner = Runner(self._new_session(hello), hello.pace)
         place = Place(device, wearer, runner, asyncio.create_task(runner.run()))
         self._places[place.resume] = place
         if self._new_observer:
             runner.witness.open(self._new_observer, self._opening(place, hello))
         return place
+
+    def _lack_of_room(self, wearer: int) -> str | None:
+        if len(self._places) >= self._most:
+            return "The server has no room for another session. Try later."
+        most = LIMITS.sessions_per_wearer
+        if sum(place.wearer == wearer for place in self._places.values()) >= most:
+            return f"A wearer may have {most} sessions at once. End one first."
+        return None
 
     def _opening(self, place: Place, hello: Hello) -> Opening:
         loop, runner = asyncio.get_running_loop(), place.runner

@@ -1,6 +1,7 @@
 """Runs one session: the models off the event loop, every queue bounded, and the client told."""
 
 import asyncio
+import math
 from time import monotonic
 
 from sidecue_backend.gaps import GapFinder
@@ -9,6 +10,8 @@ from sidecue_backend.observer import Ended, Ending, Told
 from sidecue_backend.outbox import Outbox
 from sidecue_backend.pcm import Audio
 from sidecue_backend.session import Input, Session
+from sidecue_backend.shutter import Shutter
+from sidecue_backend.vitals import Vitals
 from sidecue_backend.witness import Witness, log_failure
 from sidecue_bridge.clock import CaptureClock
 from sidecue_bridge.protocol import (
@@ -26,14 +29,12 @@ from sidecue_bridge.protocol import (
     Status,
 )
 from sidecue_models.errors import DataError
-from sidecue_models.events import Event
+from sidecue_models.events import Turn
 from sidecue_models.seeing.sighting import Sighting
 
 STATUS_SECONDS = 0.5
-NO_AUDIO_SECONDS = 2.0
-FIRST_SOUND_SECONDS = 1.4  # after the start or a pause; no status is sent until it or sound comes
-BEHIND_SECONDS = 2.0  # frames are shed from here on
-FRAME_LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
+MOST_FAILURES = 3  # of hearing, with no turn between them. Fewer may be one bad stretch of sound
+CAMERA_NEWS_SECONDS = 60  # a camera stage that fails again within this has failed only once
 
 
 class Runner:
@@ -48,11 +49,10 @@ class Runner:
         self._newest_frame: asyncio.Queue[Media] = asyncio.Queue(1)
         self._clock, self._gaps = CaptureClock(), GapFinder()
         self._heard_until = 0.0
-        self._frame_time = -1.0
-        self._sound_at: float | None = None  # when sound that was new and not all zeros last came
-        self._started_at = monotonic()  # or continued
+        self._shutter, self._vitals = Shutter(), Vitals(monotonic())
         self._is_paused = False  # as of the last message read, which the session may not have had
-        self._camera_failed = False
+        self._failures = 0
+        self._camera_failed_at = -math.inf
 
     async def run(self) -> None:
         """Work until the session has ended or failed."""
@@ -71,27 +71,26 @@ class Runner:
                 chore.cancel()
 
     async def hear(self, audio: Audio) -> None:
+        audio = audio.after(self.received_until)  # a client that resumes may send some again
         if self._is_paused or not len(audio.samples):
             return
-        if audio.end > self.received_until:
-            self.received_until = audio.end
-            self._clock.note(audio.end, monotonic())
-            self.witness.note(audio.time, self._gaps.hear(audio))
-            if audio.samples.any():
-                self._sound_at = monotonic()
+        self.received_until = audio.end
+        self._clock.note(audio.end, monotonic())
+        self.witness.note(audio.time, self._gaps.hear(audio))
+        if audio.samples.any():
+            self._vitals.sound(monotonic())
         await self.give(audio)
 
     async def see(self, frame: Media) -> None:
-        is_in_order = self._frame_time < frame.time < self.received_until + FRAME_LEAD_SECONDS
-        if self._is_paused or not is_in_order:
+        waiting = self._inbox.seconds if self.is_live else 0
+        if self._is_paused or not self._shutter.admits(frame.time, self.received_until, waiting):
             return
-        self._frame_time = frame.time
         if not self.is_live:
             await self._look(frame)
-        elif self._inbox.seconds < BEHIND_SECONDS:
-            if self._newest_frame.full():
-                self._newest_frame.get_nowait()
-            self._newest_frame.put_nowait(frame)
+            return
+        if self._newest_frame.full():
+            self._newest_frame.get_nowait()
+        self._newest_frame.put_nowait(frame)
 
     async def ask(self, action: Action) -> None:
         """At live pace the wearer never waits behind the sound. At batch pace order is kept."""
@@ -104,7 +103,7 @@ class Runner:
 
     def act(self, action: Action) -> None:
         try:
-            answers = self.session.act(action, self._now())
+            answers = self.session.act(action, self.now())
         except ProtocolError as error:
             self.post(Error(code=error.code, message=str(error)))
         else:
@@ -115,14 +114,15 @@ class Runner:
     async def give(self, given: Input | Action) -> None:
         """A live session that is this far behind skips to the present."""
         if self.is_live and self._inbox.is_full and (gap := self._inbox.skip()):
-            self.witness.note(self._now(), [gap])
+            self.witness.note(self.now(), [gap])
+            self._vitals.miss(monotonic())
             message = f"Sidecue fell behind, and did not hear {gap.end - gap.start:.0f} seconds."
             self.post(Error(code="audio_skipped", message=message))
         await self._inbox.put(given)
 
     def post(self, message: ServerMessage) -> None:
         if isinstance(message, Told):
-            self.witness.note(self._now(), [message])
+            self.witness.note(self.now(), [message])
         if self.session.is_due(message):
             self.outbox.post(message)
 
@@ -137,27 +137,28 @@ class Runner:
             message = await self.outbox.take()
             if not (self.is_live and isinstance(message, Cue)):
                 return message
-            if self._now() <= message.expires_at and not self._is_paused:
+            if self.now() <= message.expires_at and not self._is_paused:
                 return message
 
     def note_end(self, how: Ending) -> None:
         """Only the first call counts."""
-        self.witness.note(self._now(), [*self._gaps.until(self._now()), Ended(how)])
+        self.witness.note(self.now(), [*self._gaps.until(self.now()), Ended(how)])
 
-    def _now(self) -> float:
+    def now(self) -> float:
+        """What the capture clock reads."""
         return self._clock.read(monotonic()) if self.is_live else self._heard_until
 
     def _time_of(self, action: Action) -> float:
         if isinstance(action, Pause | Continue | Bookmark) and action.time is not None:
             return action.time
-        return self._now()
+        return self.now()
 
     def _set_paused(self, is_paused: bool, time: float) -> None:
         if is_paused:
             self.witness.note(time, self._gaps.pause(time))
         elif self._is_paused:
             self._gaps.go_on(max(time, self.received_until))
-            self._sound_at, self._started_at = None, monotonic()
+            self._vitals.start(monotonic())
         self._is_paused = is_paused
 
     async def _think(self) -> None:
@@ -167,25 +168,25 @@ class Runner:
                 await self.outbox.wait_for_room()
                 self.act(given)
             if isinstance(given, Input):
-                events = await self._feed(given)
-                for message in self.session.tell(events, self._now() if self.is_live else None):
-                    await self.post_in_turn(message)
+                await self._feed(given)
             if isinstance(given, End):
                 return
 
-    async def _feed(self, given: Input) -> list[Event]:
+    async def _feed(self, given: Input) -> None:
+        events = self.session.feed(given)
         try:
-            events = await asyncio.to_thread(self.session.feed, given)
+            while event := await asyncio.to_thread(next, events, None):
+                if isinstance(event, Turn):
+                    self._failures, self._heard_until = 0, max(self._heard_until, event.heard_at)
+                for message in self.session.tell([event], self.now() if self.is_live else None):
+                    await self.post_in_turn(message)
         except Exception as error:
-            if not isinstance(given, Sighting):
-                raise
-            self._fail_camera(error)
-            return []
+            if isinstance(given, Sighting):
+                self._fail_camera(given.time, error)
+            else:
+                self._fail_hearing(error)
         if isinstance(given, Audio):
             self._heard_until = max(self._heard_until, given.end)
-        elif isinstance(given, Sighting):
-            self._camera_failed = False
-        return events
 
     async def _watch(self) -> None:
         while True:
@@ -197,32 +198,37 @@ class Runner:
         except DataError as error:
             await self.post_in_turn(Error(code="bad_frame", message=str(error)))
         except Exception as error:
-            self._fail_camera(error)
+            self._fail_camera(frame.time, error)
         else:
             await self.give(sighting)
 
-    def _fail_camera(self, error: Exception) -> None:
-        if not self._camera_failed:
+    def _fail_hearing(self, error: Exception) -> None:
+        """A live session keeps its players and goes on, unless the fault does too."""
+        self._failures += 1
+        if not self.is_live or self._failures >= MOST_FAILURES:
+            raise error
+        log_failure("A hearing stage failed", error)
+        self._vitals.miss(monotonic())
+        self.post(Error(code="hearing_failed", message="Sidecue may have missed some speech."))
+
+    def _fail_camera(self, time: float, error: Exception) -> None:
+        if time - self._camera_failed_at > CAMERA_NEWS_SECONDS:
             log_failure("The camera stage failed", error)
             message = "Sidecue cannot see, and goes on by sound alone."
             self.post(Error(code="camera_failed", message=message))
-        self._camera_failed = True
+        self._camera_failed_at = time
 
     async def _report(self) -> None:
         while True:
             await asyncio.sleep(STATUS_SECONDS)
-            lag = 0.0 if self._is_paused else max(0.0, self._now() - self._heard_until)
+            lag = 0.0 if self._is_paused else max(0.0, self.now() - self._heard_until)
             if state := self._state(lag):
                 heard_until = round(self._heard_until, 2)
                 self.post(Status(state=state, lag=round(lag, 2), heard_until=heard_until))
 
     def _state(self, lag: float) -> str | None:
-        """It is "listening" only while sound is arriving."""
         if self._is_paused:
             return "paused"
-        if self._sound_at is None:
-            is_overdue = self.is_live and monotonic() - self._started_at > FIRST_SOUND_SECONDS
-            return "no_audio" if is_overdue else None
-        if self.is_live and monotonic() - self._sound_at > NO_AUDIO_SECONDS:
-            return "no_audio"
-        return "behind" if lag > BEHIND_SECONDS else "listening"
+        if self.is_live:
+            return self._vitals.read(monotonic(), lag)
+        return "listening" if self.received_until else None

@@ -33,19 +33,20 @@ class Session:
     def look(self, time: float, jpeg: bytes) -> Sighting:
         return self._viewer.see(time, decode(jpeg, self._teller.camera.mirrored))
 
-    def feed(self, given: Input) -> list[Event]:
+    def feed(self, given: Input) -> Iterator[Event]:
+        """The work is done as the events are read, so that a cue need not wait for later ones."""
         if (names := self.settings.wearer.names) != self._names:
             self._conversation.set_names(names)
             self._names = names
         match given:
             case Audio():
-                return list(self._conversation.hear(given.time, given.samples))
+                yield from self._conversation.hear(given.time, given.samples)
             case Sighting():
-                return [self._conversation.see(given)]
+                yield self._conversation.see(given)
             case Enrol():
-                return list(self._conversation.enrol(given.start, given.end))
+                yield from self._conversation.enrol(given.start, given.end)
             case Pause() | End():
-                return list(self._conversation.finish())
+                yield from self._conversation.finish()
 
     def tell(self, events: Iterable[Event], now: float | None) -> Iterator[ServerMessage]:
         """The messages that follow from these events, given that the capture clock reads `now`.

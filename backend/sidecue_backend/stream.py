@@ -1,6 +1,7 @@
 """One socket on /v1/stream: the hello, then media in and messages out."""
 
 import asyncio
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -8,11 +9,13 @@ from time import monotonic
 from typing import Any
 
 from fastapi import WebSocket, WebSocketDisconnect
+from fastapi.concurrency import run_in_threadpool  # not asyncio's, which the models may fill
 
 from sidecue_backend.pcm import PcmDecoder
 from sidecue_backend.registry import Ousting, Place, Registry
 from sidecue_backend.tokens import Tokens
-from sidecue_bridge.clock import shifted
+from sidecue_backend.witness import log_failure
+from sidecue_bridge.clock import SET_BACK_SECONDS, shifted
 from sidecue_bridge.protocol import (
     CLOSE_CODES,
     LIMITS,
@@ -34,27 +37,32 @@ FAREWELL_SECONDS = 5  # for a client that has stopped reading
 
 async def stream(socket: WebSocket, tokens: Tokens, registry: Registry) -> None:
     await socket.accept()
-    with suppress(WebSocketDisconnect, TimeoutError):
-        try:
-            hello = await _hello(socket)
-            if (device := await asyncio.to_thread(tokens.device_of, hello.token)) is None:
-                message = "The server does not know this token. Make one: sidecue token create NAME"
-                raise ProtocolError("bad_token", message)
-            await _attend(socket, registry, device, hello)
-        except ProtocolError as error:
-            refusal = Error(code=error.code, message=str(error), fatal=True)
-            async with asyncio.timeout(FAREWELL_SECONDS):
-                await socket.send_text(refusal.model_dump_json())
-                await socket.close(CLOSE_CODES[error.code])
-
-
-async def _hello(socket: WebSocket) -> Hello:
     try:
-        first = await asyncio.wait_for(_receive(socket), LIMITS.hello_seconds)
+        async with registry.lobby.wait():
+            hello = _hello(await _receive(socket))
+        if (device := await run_in_threadpool(tokens.device_of, hello.token)) is None:
+            message = "The server does not know this token. Make one: sidecue token create NAME"
+            raise ProtocolError("bad_token", message)
+        await _attend(socket, registry, device, hello)
+    except WebSocketDisconnect:
+        pass
+    except ProtocolError as error:
+        await _refuse(socket, error.code, str(error))
+    except Exception as error:
+        log_failure("A socket failed", error)
+        await _refuse(socket, "internal", "Sidecue has stopped hearing.")
+
+
+async def _refuse(socket: WebSocket, code: str, message: str) -> None:
+    with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):  # it has gone, or stalled
+        async with asyncio.timeout(FAREWELL_SECONDS):
+            await socket.send_text(Error(code=code, message=message, fatal=True).model_dump_json())
+            await socket.close(CLOSE_CODES[code])
+
+
+def _hello(first: str | bytes) -> Hello:
+    try:
         message = parse_client_message(first) if isinstance(first, str) else None
-    except TimeoutError:
-        late = f"No hello came within {LIMITS.hello_seconds:g} seconds."
-        raise ProtocolError("bad_hello", late) from None
     except ProtocolError as error:
         raise ProtocolError("bad_hello", f"The hello is malformed. {error}") from None
     if not isinstance(message, Hello):
@@ -104,10 +112,13 @@ def _ready(place: Place) -> Ready:
 async def _read(socket: WebSocket, place: Place, hello: Hello) -> None:
     """Runs until the client goes."""
     runner, decoder, ended = place.runner, PcmDecoder(hello.audio), False
-    second, count = 0, 0
+    second, counts = 0, Counter[type]()  # by text and media, so a flood of sound spares a pause
     while True:
         data = await _receive(socket)
-        second, count = int(monotonic()), count + 1 if int(monotonic()) == second else 1
+        place.message_at = monotonic()
+        if int(place.message_at) != second:
+            second, counts = int(place.message_at), Counter()
+        count = counts[type(data)] = counts[type(data)] + 1
         if ended:
             continue
         try:
@@ -143,13 +154,15 @@ async def _take(data: str | bytes, place: Place, decoder: PcmDecoder) -> bool:
 
 async def _hear(audio: Media, place: Place, decoder: PcmDecoder) -> None:
     runner = place.runner
-    if audio.time + place.set_back < runner.received_until - REWIND_SECONDS:
-        place.set_back = runner.received_until + 1 - audio.time
+    leeway = REWIND_SECONDS if decoder.until is None else SET_BACK_SECONDS
+    expected = runner.received_until if decoder.until is None else decoder.until
+    if audio.time + place.set_back < expected - leeway:
+        place.set_back = max(runner.received_until + 1, runner.now()) - audio.time
         message = "The audio's time has jumped back. Sidecue goes on by the new clock."
         await runner.post_in_turn(Error(code="clock_jumped", message=message))
     decode = partial(decoder.decode, audio.time + place.set_back, audio.payload)
     is_long = len(audio.payload) > QUICK_BYTES
-    await runner.hear(await asyncio.to_thread(decode) if is_long else decode())
+    await runner.hear(await run_in_threadpool(decode) if is_long else decode())
 
 
 async def _write(socket: WebSocket, place: Place) -> None:

@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from sidecue_bridge.clock import SET_BACK_SECONDS
 from sidecue_bridge.protocol import (
     Action,
     AskRecap,
@@ -16,8 +17,7 @@ from sidecue_bridge.protocol import (
 )
 
 AUDIO_SECONDS = 3.0  # older sound could only give a cue that is too late
-FRAME_SECONDS = 1.0  # older than the newest sound by this much, a frame is not worth its bytes
-SET_BACK_SECONDS = 1.0  # sound from this much earlier than the last means that the clock was reset
+FRAME_SECONDS = 1.0  # a frame that has waited here for this much sound is not worth its bytes
 MOST_CHUNKS = 4096
 MOST_ACTIONS = 256
 CONFIRMED_SECONDS = 2.0  # an action has arrived if the server still speaks this long after it
@@ -33,6 +33,7 @@ class Backlog:
         self._part_sample = b""
         self.audio_until = 0.0
         self._frame: Media | None = None
+        self._frame_expires = 0.0
         self.is_ending = False
         self._end_is_sent = False
 
@@ -55,7 +56,9 @@ class Backlog:
             self._drop_audio_before(self.audio_until - AUDIO_SECONDS)
 
     def add_frame(self, time: float, jpeg: bytes) -> None:
+        """A still may be seconds old already, if it came from glasses over Bluetooth."""
         self._frame = Media(Kind.JPEG, time, jpeg)
+        self._frame_expires = max(time, self.audio_until) + FRAME_SECONDS
 
     def add(self, action: Action | Enrol) -> None:
         if isinstance(action, Pause):
@@ -73,7 +76,7 @@ class Backlog:
             return None if was_sent else End()
         if self._frame and may_send_frame:
             frame, self._frame = self._frame, None
-            return frame if frame.time > self.audio_until - FRAME_SECONDS else None
+            return frame if self.audio_until < self._frame_expires else None
         return None
 
     def take_action(self, wall: float) -> Action | Enrol | None:

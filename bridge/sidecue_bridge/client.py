@@ -10,8 +10,8 @@ from ssl import SSLContext
 from time import monotonic
 
 from sidecue_accessibility.wording import State
-from sidecue_bridge.backlog import SET_BACK_SECONDS, Backlog
-from sidecue_bridge.clock import CaptureClock
+from sidecue_bridge.backlog import Backlog
+from sidecue_bridge.clock import SET_BACK_SECONDS, CaptureClock
 from sidecue_bridge.health import Health
 from sidecue_bridge.link import Link, StreamError, stream_url
 from sidecue_bridge.protocol import (

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 # The quickest arrival in this long sets the clock. So a stalled link shows as lag, while two
 # clocks that drift apart over a day do not.
 MEMORY_SECONDS = 30
+SET_BACK_SECONDS = 1.0  # sound from this much earlier than the last means that the clock was reset
 TIMES = ("time", "start", "end", "expires_at", "heard_until")
 
 M = TypeVar("M", bound=BaseModel)

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from functools import partial
+from itertools import count
 
 import fakes
 import pytest
@@ -22,7 +23,9 @@ from sidecue_bridge.protocol import (
     Error,
     Hello,
     KeepWords,
+    Kind,
     Logging,
+    Media,
     Merge,
     Pause,
     People,
@@ -34,6 +37,7 @@ from sidecue_bridge.protocol import (
     Wearer,
 )
 from sidecue_bridge.recording import AUDIO
+from sidecue_models import conversation, events
 
 ASKED = talk(0.5, (QUESTION, 1.5), 1)
 STOPPED = Logging(working=False, message="Stopped.")
@@ -129,6 +133,99 @@ def test_failed_hearing_ends_the_session_as_failed_and_leaks_no_words(caplog):
     assert (error.code, notes[-1]) == ("internal", Ended("failed"))
     assert "ValueError" in caplog.text
     assert "What do" not in caplog.text
+
+
+class Flaky(fakes.Segmenter):
+    def __init__(self):
+        self.failures = 0
+
+    def activity(self, window):
+        self.failures -= 1
+        if self.failures >= 0:
+            raise MemoryError
+        return super().activity(window)
+
+
+async def first(place, **fields):
+    async with asyncio.timeout(60):
+        while not fields.items() <= vars(message := await place.runner.next_message()).items():
+            pass
+    return message
+
+
+def test_a_live_session_outlives_a_passing_fault_with_its_players(monkeypatch):
+    monkeypatch.setattr("sidecue_backend.runner.monotonic", lambda: 0)
+
+    async def run():
+        place = join(registry_with(stages=fake_stages(segmenter=(flaky := Flaky()))), pace="live")
+        await place.runner.hear(Audio(0, talk(0.5, (REMARK, 2), 1)))
+        await first(place, state="listening", heard_until=3.5)
+        for time in 10, 30, 50:
+            flaky.failures = 1
+            await place.runner.hear(Audio(time, talk(0.2)))
+            assert not (await first(place, code="hearing_failed")).fatal
+            await first(place, state="behind")
+            await place.runner.hear(Audio(time + 0.2, ASKED))
+            assert (await first(place, type="cue")).speaker == "Player2"
+        flaky.failures = 99
+        for time in 70, 71, 72:
+            await place.runner.hear(Audio(time, talk(1)))
+        assert (await first(place, fatal=True)).code == "internal"
+
+    asyncio.run(run())
+
+
+def test_a_cue_does_not_wait_for_the_forecast_that_follows_it(monkeypatch):
+    has_cue, hear = threading.Event(), conversation.Conversation.hear
+
+    def hear_and_forecast(*arguments):
+        yield from hear(*arguments)
+        assert has_cue.wait(30)
+        yield events.Forecast(3, {"Player0": 1})
+
+    monkeypatch.setattr(conversation.Conversation, "hear", hear_and_forecast)
+
+    async def run():
+        place = join(registry_with())
+        await place.runner.hear(Audio(0, ASKED))
+        await first(place, type="cue")
+        has_cue.set()
+        assert await finish(place) == []
+
+    asyncio.run(run())
+
+
+def test_a_camera_stage_that_fails_on_and_off_is_reported_once_a_spell():
+    class Blinks(fakes.Detectors):
+        def __init__(self):
+            self.calls = count()
+
+        def faces(self, picture):
+            return [] if next(self.calls) % 2 else 1 / 0
+
+    async def run():
+        place = join(registry_with(stages=fake_stages(detectors=Blinks())))
+        for time in 1, 2, 3, 4, 5, 6, 500:
+            await place.runner.hear(Audio(time, talk(0.1)))
+            await place.runner.see(Media(Kind.JPEG, time, fakes.jpeg()))
+        return [error.code for error in await finish(place)]
+
+    assert asyncio.run(run()) == ["camera_failed"] * 2
+
+
+def test_a_devices_dead_socket_gives_way_to_it_only_when_there_is_no_room():
+    async def run():
+        registry = registry_with()
+        places = [join(registry, pace="live") for _ in range(LIMITS.sessions_per_wearer - 1)]
+        places[1].message_at -= 60
+        join(registry, pace="live")
+        assert not places[1].ousting.done()
+        join(registry, pace="live")
+        assert places[1].ousting.result().code == "replaced"
+        with pytest.raises(ProtocolError, match="A wearer may have"):
+            join(registry, pace="live")
+
+    asyncio.run(run())
 
 
 def test_an_observer_can_tell_configure_and_revoke_from_any_thread():

@@ -135,6 +135,12 @@ def test_what_did_i_miss_gives_the_last_words_to_the_wearer_even_with_cues_off()
     assert session.act(AskRecap(), 320)[0].words is None
 
 
+def test_words_that_turn_out_to_be_the_wearers_own_are_no_recap():
+    session = new_session()
+    due(session, ASKED, Merged(2, 0))
+    assert session.act(AskRecap(), 20)[0].words is None
+
+
 def test_speech_from_before_a_pause_never_cues():
     session = new_session()
     assert session.act(Pause(), 10)[0].paused

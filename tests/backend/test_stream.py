@@ -3,16 +3,19 @@
 import json
 import struct
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from io import BytesIO
 
 import fakes
 import httpx
 import numpy as np
 import pytest
 from fakes import ANSWER, QUESTION, REMARK, fake_stages, jpeg, pcm, talk
+from PIL import Image
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
+from sidecue_backend.lobby import MOST_SOCKETS
 from sidecue_bridge.protocol import LIMITS
 
 AUDIO = {"encoding": "pcm_s16le", "rate": 16000, "channels": 1}
@@ -272,8 +275,10 @@ def test_a_late_or_repeated_frame_is_dropped(start_server):
 
 
 def test_a_twelve_megapixel_photo_is_seen(start_server):
+    grain = np.random.default_rng(0).integers(0, 256, (3024, 4032, 3), np.uint8)
+    Image.fromarray(grain).save(photo := BytesIO(), "JPEG", quality=90)  # larger than any real one
     with session(*start_server(), subscribe=["people"]) as socket:
-        socket.send(media(2, 0, jpeg((4032, 3024))))
+        socket.send(media(2, 0, photo.getvalue()))
         assert len(of("people", finish(socket))) == 1
 
 
@@ -294,13 +299,75 @@ def test_messages_past_the_rate_are_refused_at_live_pace(start_server, monkeypat
         for _ in range(wait_for(socket, type="ready")["limits"]["messages_per_second"] + 1):
             socket.send(media(1, 0, b""))
         assert wait_for(socket, type="error")["code"] == "too_fast"
+        socket.send('{"type": "pause"}')
+        assert wait_for(socket, type="settings")["paused"]
 
 
 def test_a_socket_that_says_nothing_is_sent_away(start_server, monkeypatch):
     brief = LIMITS.model_copy(update={"hello_seconds": 0.1})
-    monkeypatch.setattr("sidecue_backend.stream.LIMITS", brief)
+    monkeypatch.setattr("sidecue_backend.lobby.LIMITS", brief)
     with connect(f"{start_server()[0]}/v1/stream", proxy=None) as socket:
         assert "No hello" in rest(socket)[0]["message"]
+
+
+def test_idle_sockets_are_limited_and_keep_no_wearer_out(start_server, monkeypatch):
+    patient = LIMITS.model_copy(update={"hello_seconds": 600})
+    monkeypatch.setattr("sidecue_backend.lobby.LIMITS", patient)
+    url, token = start_server()
+    with ExitStack() as stack:
+        idle = [
+            stack.enter_context(connect(f"{url}/v1/stream", proxy=None))
+            for _ in range(MOST_SOCKETS)
+        ]
+        assert of("cue", run((url, token), pcm(talk(*SCENE))))
+        assert (rest(idle[0])[0]["code"], idle[0].close_code) == ("busy", 1013)
+
+
+def test_a_fault_of_the_servers_own_is_told_and_frees_the_place(start_server, monkeypatch):
+    url, token = start_server(most_sessions=1)
+    with monkeypatch.context() as patch, session(url, token, pace="live") as socket:
+        patch.setattr("sidecue_backend.teller.Teller.act", None)
+        socket.send('{"type": "ask_recap"}')
+        assert (rest(socket)[-1]["code"], socket.close_code) == ("internal", 1011)
+    assert of("cue", run((url, token), pcm(talk(*SCENE))))
+
+
+def test_a_client_that_stops_reading_holds_up_nobody_and_can_be_resumed(start_server):
+    server = start_server()
+    with connect(f"{server[0]}/v1/stream", proxy=None, max_queue=1, close_timeout=0) as stalled:
+        stalled.send(json.dumps({"type": "hello", "token": server[1], "audio": AUDIO}))
+        key = wait_for(stalled, type="ready")["resume"]
+        stalled.send(json.dumps({"type": "configure", "wearer": {"names": ["🙂" * 64] * 16}}))
+        for _ in range(900):
+            stalled.send('{"type": "configure"}')  # answered with 4 MB in all
+        assert of("cue", run(server, pcm(talk(*SCENE))))
+        with session(*server, resume=key) as fresh:
+            assert len(wait_for(fresh, type="ready")["wearer"]["names"]) == 16
+            finish(fresh)
+            assert fresh.close_code == 1000
+
+
+@pytest.mark.parametrize("back", [1.5, 10, 1000])
+def test_a_clock_that_is_set_back_loses_no_speech(start_server, back):
+    with session(*start_server()) as socket:
+        send_sound(socket, pcm(talk(1)), start=999 + back)
+        send_sound(socket, pcm(talk(0.2, (QUESTION, 1.3), 1)), start=1000)
+        messages = finish(socket)
+    assert [error["code"] for error in of("error", messages)] == ["clock_jumped"]
+    assert [cue["end"] for cue in of("cue", messages)] == pytest.approx([1001.5], abs=0.05)
+
+
+def test_sound_that_is_sent_again_after_a_resume_is_heard_once(start_server):
+    server, sound = start_server(), pcm(talk(*SCENE))
+    with session(*server) as old:
+        key = wait_for(old, type="ready")["resume"]
+        send_sound(old, sound)
+        wait_for(old, type="cue")
+    with session(*server, resume=key) as new:
+        send_sound(new, sound + pcm(talk(1, (REMARK, 2), 1)))
+        messages = finish(new)
+    assert [turn["end"] for turn in of("turn", messages)] == pytest.approx([8.6], abs=0.05)
+    assert of("error", messages) + of("cue", messages) == []
 
 
 def test_one_wild_timestamp_does_not_deafen_the_session(start_server):

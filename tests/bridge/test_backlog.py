@@ -35,6 +35,13 @@ def test_actions_go_first_then_sound_then_the_newest_frame_and_the_end_last():
     assert drain(backlog) == [sound, End()]
 
 
+def test_a_still_that_was_slow_to_leave_the_glasses_is_sent():
+    backlog = Backlog(STEREO)
+    backlog.add_audio(9, SECOND)
+    backlog.add_frame(7, b"still")
+    assert drain(backlog)[-1] == Media(Kind.JPEG, 7, b"still")
+
+
 def test_an_hour_without_a_link_keeps_the_last_three_seconds():
     backlog = Backlog(STEREO)
     backlog.add_frame(0, b"stale")

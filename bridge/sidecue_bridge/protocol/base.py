@@ -34,7 +34,7 @@ class ProtocolError(Exception):
 
 
 class Limits(Frozen):
-    message_bytes: int = 8 * 2**20
+    message_bytes: int = 16 * 2**20
     text_bytes: int = 16 * 2**10
     audio_message_seconds: float = 30
     frame_pixels: int = 50_000_000

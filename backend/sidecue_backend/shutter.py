@@ -1,0 +1,24 @@
+"""Which frames are worth the models' time. Frames are shed before any cue is late."""
+
+import math
+
+from sidecue_bridge.health import BEHIND_SECONDS
+
+LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
+# With this much sound waiting, a frame a second is let through: enough to follow faces, and not
+# lips. Lower frees the processor sooner, and loses lips whenever a turn is being decided.
+THIN_SECONDS = 1.0
+THINNED_INTERVAL = 1.0
+
+
+class Shutter:
+    def __init__(self) -> None:
+        self._last = -math.inf
+
+    def admits(self, time: float, sound_until: float, waiting_seconds: float) -> bool:
+        interval = THINNED_INTERVAL if waiting_seconds >= THIN_SECONDS else 0
+        is_due = self._last + interval < time < sound_until + LEAD_SECONDS
+        if not is_due or waiting_seconds >= BEHIND_SECONDS:
+            return False
+        self._last = time
+        return True

@@ -1,0 +1,26 @@
+from sidecue_backend.shutter import Shutter
+from sidecue_backend.vitals import Vitals
+
+
+def test_frames_are_thinned_before_the_wearer_is_told_and_all_are_shed_after():
+    def outcome(waiting):
+        shutter, vitals = Shutter(), Vitals(0)
+        vitals.sound(0)
+        frames = sum(shutter.admits(n / 8, n / 8, waiting) for n in range(72))
+        return frames, vitals.read(0, lag=waiting)
+
+    assert outcome(0.5) == (72, "listening")
+    assert outcome(1.5) == (8, "listening")
+    assert outcome(2.5) == (0, "behind")
+
+
+def test_sound_that_was_missed_shows_for_long_enough_to_read():
+    vitals = Vitals(0)
+    assert (vitals.read(1, 0), vitals.read(1.5, 0)) == (None, "no_audio")
+    vitals.miss(10)
+    vitals.sound(12)
+    assert [vitals.read(time, 0) for time in (12, 13.5, 14.5)] == [
+        "behind",
+        "listening",
+        "no_audio",
+    ]
