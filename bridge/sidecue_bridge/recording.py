@@ -1,23 +1,28 @@
 """Any audio or video file, as timed sound and upright pictures."""
 
 import heapq
-from collections.abc import Iterator
+import struct
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
+from typing import TypeVar
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
-from PIL import Image
+from PIL import Image, ImageOps
 
 from sidecue_bridge.protocol import AudioFormat
 
 AUDIO = AudioFormat(encoding="pcm_s16le", rate=16_000, channels=1)
 CHUNK_SAMPLES = 320
 LONGEST_SIDE = 1280
+MOST_BAD_PACKETS = 20  # in a row: about half a second
+
+Frame = TypeVar("Frame")
 
 
 class RecordingError(Exception):
@@ -66,28 +71,29 @@ class Recording:
         return heapq.merge(self.sound(), pictures, key=lambda item: item.complete_at)
 
     def sound(self) -> Iterator[Sound]:
-        resampler = av.AudioResampler("s16", "mono", AUDIO.rate, frame_size=CHUNK_SAMPLES)
         time = 0.0
         with self._opened() as container:
-            for frame in chain(container.decode(audio=0), [None]):
-                for chunk in resampler.resample(frame):
-                    if chunk.time is not None:
-                        time = max(time, chunk.time - self._origin)
-                    yield (sound := Sound(time, chunk.to_ndarray().tobytes()))
-                    time = sound.complete_at
+            stream = container.streams.audio[0]
+            for chunk in _resampled(_decoded(container.demux(stream), stream.decode)):
+                if chunk.time is not None:
+                    time = max(time, chunk.time - self._origin)
+                yield (sound := Sound(time, chunk.to_ndarray().tobytes()))
+                time = sound.complete_at
 
     def pictures(self, fps: float) -> Iterator[Picture]:
         """The first picture in each 1/fps of a second."""
-        last_slot = -1
+        last_slot, matrix = -1, None
         with self._opened() as container:
-            stream = _camera_stream(container)
-            for frame in container.decode(stream) if stream else ():
+            if (stream := _camera_stream(container)) is None:
+                return
+            for frame in _decoded(container.demux(stream), stream.decode):
                 time = max(0.0, (frame.time or 0) - self._origin)
                 if (slot := int(time * fps + 0.01)) > last_slot:
                     last_slot = slot
                     image = Image.fromarray(frame.to_ndarray(format="rgb24"))
                     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-                    yield Picture(time, image.rotate(frame.rotation, expand=True))
+                    matrix = matrix or _display_matrix(frame)
+                    yield Picture(time, _upright(image, *matrix))
 
     @contextmanager
     def _opened(self) -> Iterator[InputContainer]:
@@ -104,6 +110,42 @@ class Recording:
         except av.FFmpegError as error:
             message = f"Cannot read {self.path} as sound or video: {error.strerror}."
             raise RecordingError(message) from error
+
+
+def _decoded(
+    packets: Iterable[av.Packet], decode: Callable[[av.Packet], list[Frame]]
+) -> Iterator[Frame]:
+    """As a player does, pass over padding, the seam of two joined files, or a last cut packet."""
+    bad = 0
+    for packet in packets:
+        try:
+            yield from decode(packet)
+            bad = 0
+        except av.InvalidDataError:
+            if (bad := bad + 1) > MOST_BAD_PACKETS:
+                raise
+
+
+def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """The rate or the channels may change part of the way through."""
+    for _, alike in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
+        resampler = av.AudioResampler("s16", "mono", AUDIO.rate, frame_size=CHUNK_SAMPLES)
+        for frame in chain(alike, [None]):
+            yield from resampler.resample(frame)
+
+
+def _display_matrix(frame: av.VideoFrame) -> tuple[int, ...]:
+    """(a, b, c, d): a pixel at (x, y) is shown at (ax + cy, bx + dy)."""
+    data = frame.side_data.get("DISPLAYMATRIX")
+    return struct.unpack_from("2i4x2i", bytes(data)) if data else (1, 0, 0, 1)
+
+
+def _upright(image: Image.Image, a: int, b: int, c: int, d: int) -> Image.Image:
+    """The frame's `rotation` alone would stand a mirrored video on its head."""
+    if abs(b) > abs(a):
+        image, a, d = image.transpose(Image.Transpose.TRANSPOSE), c, b
+    image = ImageOps.mirror(image) if a < 0 else image
+    return ImageOps.flip(image) if d < 0 else image
 
 
 def _camera_stream(container: InputContainer) -> av.VideoStream | None:
