@@ -173,7 +173,7 @@ class Runner:
                 return
 
     async def _feed(self, given: Input) -> None:
-        events = self.session.feed(given)
+        events = self.session.follow(given)
         try:
             while event := await asyncio.to_thread(next, events, None):
                 if isinstance(event, Turn):

@@ -15,7 +15,7 @@ Input = Audio | Sighting | Enrol | Pause | End
 
 
 class Session:
-    """`look` and `feed` are slow. They share no state, so each may have a thread of its own.
+    """`look` and `follow` are slow. They share no state, so each may have a thread of its own.
 
     `tell` and `act` are quick, and share a third.
     """
@@ -33,7 +33,10 @@ class Session:
     def look(self, time: float, jpeg: bytes) -> Sighting:
         return self._viewer.see(time, decode(jpeg, self._teller.camera.mirrored))
 
-    def feed(self, given: Input) -> Iterator[Event]:
+    def feed(self, given: Input) -> list[Event]:
+        return list(self.follow(given))
+
+    def follow(self, given: Input) -> Iterator[Event]:
         """The work is done as the events are read, so that a cue need not wait for later ones."""
         if (names := self.settings.wearer.names) != self._names:
             self._conversation.set_names(names)

@@ -22,6 +22,7 @@ CHUNK_SAMPLES = 320
 LONGEST_SIDE = 1280
 MOST_BAD_PACKETS = 20  # in a row: about half a second
 
+Packet = TypeVar("Packet")
 Frame = TypeVar("Frame")
 
 
@@ -112,9 +113,7 @@ class Recording:
             raise RecordingError(message) from error
 
 
-def _decoded(
-    packets: Iterable[av.Packet], decode: Callable[[av.Packet], list[Frame]]
-) -> Iterator[Frame]:
+def _decoded(packets: Iterable[Packet], decode: Callable[[Packet], list[Frame]]) -> Iterator[Frame]:
     """As a player does, pass over padding, the seam of two joined files, or a last cut packet."""
     bad = 0
     for packet in packets:

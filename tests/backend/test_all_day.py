@@ -49,10 +49,10 @@ def test_six_silent_minutes_hold_nothing_and_the_next_turn_is_on_time():
     session = Session(fake_stages(), Hello(token="", audio=AUDIO))
     held = []
     for minute in range(6):
-        assert list(session.feed(Audio(60 * minute, talk(60)))) == []
+        assert session.feed(Audio(60 * minute, talk(60))) == []
         held.append(objects_in(session))
     assert held[-1] <= held[0] + 10
-    turn = next(session.feed(Audio(360, talk(0.5, (QUESTION, 1.5), 1))))
+    turn = next(session.follow(Audio(360, talk(0.5, (QUESTION, 1.5), 1))))
     assert turn.end == pytest.approx(362, abs=0.05)
     assert turn.heard_at - turn.end < 0.5
     assert [message.type for message in session.tell([turn], None)] == ["turn", "cue"]
