@@ -8,6 +8,7 @@ from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
 
+from sidecue_backend.account_arguments import add_account_commands, add_database_option
 from sidecue_backend.arguments import between
 from sidecue_backend.errors import UsageError
 from sidecue_backend.model_arguments import add_model_commands
@@ -52,7 +53,10 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
-    _add_playback(command("demo", "Play the bundled scene through a server, and show the cues."))
+    demo = command("demo", "Play the bundled scene through a server, and show the cues.")
+    demo.add_argument("--open", action="store_true", help="show it in a browser")
+    _add_playback(demo)
+    add_database_option(demo)
 
     replay = command("replay", "Stream an audio or video file to a server, in real time.")
     replay.add_argument("file", type=Path)
@@ -70,19 +74,23 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument("--token", help="a device token of that server")
     _add_playback(replay)
 
-    serve = command("serve", "Run the server.")
-    serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    serve = command("serve", "Run the server, with the listening page and the log.")
+    where = serve.add_mutually_exclusive_group()
+    where.add_argument("--host", default="127.0.0.1", help="for plain HTTP (default: %(default)s)")
+    where.add_argument(
+        "--lan",
+        nargs="?",
+        const="",
+        metavar="ADDRESS",
+        help="also serve phones on the home network, over TLS, and print a QR code to pair one",
+    )
     serve.add_argument(
         "--port", type=between(int, 0, 65_535), default=8765, help="default: %(default)s"
     )
-    actions = command("token", "Manage device tokens.").add_subparsers(dest="action", required=True)
-    create = actions.add_parser("create", help="Print a new device token for a wearer.")
-    create.add_argument("name", help="the wearer, who is made if need be")
-    for uses_database in (serve, create):
-        uses_database.add_argument(
-            "--database", metavar="URL", help="SQLAlchemy URL (default: SQLite in SIDECUE_HOME)"
-        )
+    serve.add_argument("--open", action="store_true", help="open the page in a browser")
+    add_database_option(serve)
 
+    add_account_commands(command)
     add_model_commands(command)
     return parser
 

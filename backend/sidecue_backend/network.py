@@ -10,10 +10,15 @@ from sidecue_backend.errors import UsageError
 # Likeliest first: home routers hand out the first range, and containers take the last.
 HOME_RANGES = [IPv4Network(cidr) for cidr in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]
 VIRTUAL_ADAPTERS = ("br-", "bridge", "docker", "tun", "utun", "vbox", "virbr", "vmnet", "wg")
+WILDCARDS = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}  # and where each is reached
 
 
-def home_addresses() -> list[str]:
-    """This computer's private addresses, the likeliest to be on the home network first."""
+def home_address(given: str = "") -> str:
+    """The one given, or the private address that is likeliest to be on the home network."""
+    if given := given.strip().strip("[]"):
+        if given in WILDCARDS:
+            raise UsageError(f"--lan takes the address that a phone would type, not {given}.")
+        return given
     found = [
         (adapter.nice_name.startswith(VIRTUAL_ADAPTERS), rank, address.ip)
         for adapter in ifaddr.get_adapters()
@@ -21,7 +26,9 @@ def home_addresses() -> list[str]:
         for rank, network in enumerate(HOME_RANGES)
         if isinstance(address.ip, str) and IPv4Address(address.ip) in network
     ]
-    return [address for *_, address in sorted(found)]
+    if not found:
+        raise UsageError("This computer is on no home network. Join one, or give --lan ADDRESS.")
+    return min(found)[-1]
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -33,7 +40,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def origin(scheme: str, host: str, listener: socket.socket) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
+    host = WILDCARDS.get(host, host)
     return f"{scheme}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
 

@@ -16,9 +16,15 @@ from cryptography.hazmat.primitives.serialization import (
     PrivateFormat,
     load_pem_private_key,
 )
+from cryptography.x509.oid import ExtendedKeyUsageOID
 
 LIFETIME = timedelta(days=820)  # Apple refuses a certificate that lasts over 825 days
 RENEWAL = timedelta(days=30)  # before the end
+UNUSED = dict.fromkeys(
+    "content_commitment key_encipherment data_encipherment key_agreement crl_sign encipher_only "
+    "decipher_only".split(),
+    False,
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class Certificate:
 
 
 def certificate_for(home: Path, host: str) -> Certificate:
-    """The one kept for this address, or a new one. Paired devices trust it, so it seldom changes."""
+    """The one kept for this address, or a new one. It seldom changes: paired devices pin it."""
     folder = home.expanduser() / "tls" / quote(host, safe="")
     chain, key, authority = (folder / f"{name}.pem" for name in ("chain", "key", "authority"))
     if not (authority.exists() and _is_usable(chain, key)):
@@ -57,7 +63,9 @@ def _issue(host: str, chain: Path, key: Path, authority: Path) -> None:
 
     def draft(subject: x509.Name, public: ec.EllipticCurvePublicKey) -> x509.CertificateBuilder:
         is_authority = subject == issuer
-        uses = x509.KeyUsage(not is_authority, *[False] * 4, is_authority, *[False] * 3)
+        uses = x509.KeyUsage(
+            digital_signature=not is_authority, key_cert_sign=is_authority, **UNUSED
+        )
         signed_by = x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key())
         return (
             x509.CertificateBuilder(
@@ -73,7 +81,7 @@ def _issue(host: str, chain: Path, key: Path, authority: Path) -> None:
     leaf = (
         draft(_named("Sidecue"), own.public_key())
         .add_extension(x509.SubjectAlternativeName([_address(host)]), critical=False)
-        .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), False)
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), False)
         .sign(signer, SHA256())
     )
     key.touch(mode=0o600)

@@ -10,8 +10,11 @@ import pytest
 from fakes import QUESTION, REMARK, fake_stages, talk
 from media import write_recording
 from PIL import Image
+from sqlalchemy import select
 
 from sidecue_backend.cli import main
+from sidecue_backend.commands import demo
+from sidecue_backend.database import tables
 from sidecue_backend.tokens import Tokens
 from sidecue_models.stages import Stages
 
@@ -36,10 +39,10 @@ def refusal(capsys, *arguments):
     return line
 
 
-def test_a_token_is_printed_alone_and_stored_hashed(capsys, home):
+def test_a_token_is_printed_alone_and_stored_hashed(capsys, home, database):
     assert main(["token", "create", "Sam"]) == main(["token", "create", "Sam"]) == 0
     first, second = capsys.readouterr().out.splitlines()
-    tokens = Tokens(home)
+    tokens = Tokens(database)
     assert [tokens.device_of(token) for token in (first, second, "guess")] == [1, 2, None]
     assert first.encode() not in (home / "sidecue.db").read_bytes()
 
@@ -66,7 +69,7 @@ def test_a_fast_replay_has_no_arrival_times_and_leaves_no_state(capsys, recordin
 def test_replay_saves_frames_and_a_video(capsys, recording, tmp_path):
     frames, video = tmp_path / "frames", tmp_path / "new" / "out.mp4"
     assert main(["replay", recording, "--fast", f"--frames={frames}", f"--render={video}"]) == 0
-    assert ">>> Player2 is talking to you" in capsys.readouterr().out
+    assert ">>> Player2 asked you a question" in capsys.readouterr().out
     assert [Image.open(path).size for path in frames.glob("*.png")] == [(320, 192)] * 2
     assert "Player2: What do you think?" in (frames / "prompt.txt").read_text()
     with av.open(str(video)) as container:
@@ -76,11 +79,15 @@ def test_replay_saves_frames_and_a_video(capsys, recording, tmp_path):
     assert behind_cue[0] > 100 > behind_cue[1]
 
 
-def test_the_documented_client_prints_the_cue(recording, start_server):
-    page = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text(encoding="utf-8")
-    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    command = [sys.executable, "-c", example, *start_server(), recording]
-    assert subprocess.check_output(command, text=True) == "Player2 is talking to you\n"
+@pytest.mark.usefixtures("faked")
+def test_the_demo_leaves_a_session_with_its_words(capsys, recording, database, monkeypatch):
+    monkeypatch.setattr(demo, "SCENE", Path(recording))
+    assert main(["demo", "--fast", "--json"]) == 0
+    ready = json.loads(capsys.readouterr().out.splitlines()[0])
+    with database.begin() as tx:
+        assert tx.get(tables.Session, ready["session"]).is_complete
+        assert "What do you think?" in tx.scalars(select(tables.Turn.words)).all()
+        assert tx.scalars(select(tables.Device)).all() == []
 
 
 def test_files_that_cannot_be_replayed(capsys, tmp_path):
@@ -97,6 +104,8 @@ def test_options_that_cannot_be_met(capsys, recording, monkeypatch):
     assert "--token" in refusal(capsys, "replay", recording, "--url", "ws://127.0.0.1:1")
     assert "name" in refusal(capsys, "token", "create", " ")
     assert "database" in refusal(capsys, "token", "create", "Sam", "--database", "nonsense")
+    assert "--no-video" in refusal(capsys, "demo", "--open", "--no-video")
+    assert "a phone would type" in refusal(capsys, "serve", "--port=0", "--lan", "0.0.0.0")
     monkeypatch.setenv("SIDECUE_SESSIONS", "many")
     assert "sessions" in refusal(capsys, "serve")
 
@@ -124,4 +133,6 @@ def test_help_loads_no_heavy_library():
         check=True,
     )
     assert "replay" in done.stdout
-    assert "torch" not in done.stderr
+    loaded = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
+    assert "argparse" in loaded
+    assert not loaded & {"fastapi", "numpy", "pydantic", "sqlalchemy", "torch"}

@@ -1,21 +1,67 @@
 """sidecue demo"""
 
 import sys
+import time
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlencode
 
+from sidecue_backend import welcome
+from sidecue_backend.accounts import setup
 from sidecue_backend.commands import replay
+from sidecue_backend.commands.account import opened
+from sidecue_backend.commands.serve import local_server, warm_app
+from sidecue_backend.database import Database
+from sidecue_backend.errors import UsageError
+from sidecue_backend.network import pairing_link
+from sidecue_models.settings import ModelSettings
 
 SCENE = Path(__file__).parent.parent / "demo_scene.mp4"
 WEARER = "Sam"
+NOT_WITH_OPEN = ("json", "fast", "no_video", "frames", "render")
 
 
 def run(options: Namespace) -> None:
-    print(
-        "This scene is synthetic: rendered people and synthetic voices. You are "
-        f"{WEARER}, who wears the glasses.\nThe models get its sound, its pictures and your name.",
-        file=sys.stderr if options.json else sys.stdout,
-        flush=True,
-    )
-    fixed = {"file": SCENE, "name": [WEARER], "enrol": None, "url": None, "token": None}
-    replay.run(Namespace(**vars(options), **fixed))
+    for name in NOT_WITH_OPEN:
+        if options.open and getattr(options, name):
+            raise UsageError(f"--open does not go with --{name.replace('_', '-')}.")
+    with opened(options) as database:
+        print(
+            f"This scene is synthetic: rendered people and synthetic voices. You are {WEARER}, who "
+            "wears the glasses.\nThe models get its sound, its pictures and your name.",
+            file=sys.stderr if options.json else sys.stdout,
+            flush=True,
+        )
+        if options.open:
+            _in_browser(database, ModelSettings())
+        else:
+            replay_options = Namespace(**vars(options), file=SCENE, name=[WEARER], enrol=None)
+            # The people are synthetic, so the log may keep their words.
+            replay.stream(replay_options, _server(database, ModelSettings()), keep_words=True)
+            print("The session is in your log. To see it: sidecue serve --open", file=sys.stderr)
+
+
+@contextmanager
+def _server(database: Database, models: ModelSettings) -> Iterator[tuple[str, str]]:
+    # The server stops first, so that it has written the session before the device is removed.
+    with setup.demo_token(database) as token, local_server(database, models) as url:
+        yield url, token
+
+
+def _in_browser(database: Database, models: ModelSettings) -> None:
+    """The page plays the scene, and streams it as it would a microphone and a camera."""
+    with setup.demo_pairing(database) as code, warm_app(database, models) as app:
+        from sidecue_backend.app import serving
+        from sidecue_backend.page.routes import mount_scene
+
+        mount_scene(app, SCENE)
+        log = setup.first_start_path(database) or "/review"
+        with serving(app) as url:
+            link = pairing_link(url.replace("ws", "http", 1), code)
+            link += f"&{urlencode({'demo': WEARER, 'log': log}, safe='/')}"
+            print(f"Opening this in your browser. Ctrl+C stops it.\n  {link}", flush=True)
+            welcome.open_browser(link)
+            while True:
+                time.sleep(1)

@@ -3,7 +3,7 @@
 import asyncio
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from sidecue_backend.commands.serve import own_server
@@ -11,18 +11,25 @@ from sidecue_backend.errors import UsageError
 from sidecue_backend.outputs import FrameSaver, PlainPrinter, print_json
 from sidecue_bridge.client import connect
 from sidecue_bridge.playback import play
-from sidecue_bridge.protocol import Hello, Pace, ServerMessage, Wearer
+from sidecue_bridge.protocol import Cue, Hello, KeepWords, Pace, ServerMessage, Shown, Wearer
 from sidecue_bridge.recording import AUDIO, Recording
 
 Output = Callable[[ServerMessage, float | None], object]
 
 
 def run(options: Namespace) -> None:
+    if (options.url is None) != (options.token is None):
+        raise UsageError("--url and --token go together.")
+    stream(options, nullcontext((options.url, options.token)) if options.url else own_server())
+
+
+def stream(
+    options: Namespace, server: AbstractContextManager[tuple[str, str]], keep_words: bool = False
+) -> None:
+    """`server` gives a URL and a token. It is entered only once the options have been checked."""
     recording = Recording(options.file)
     recording.require_sound()
     wearer = Wearer(names=options.name)
-    if (options.url is None) != (options.token is None):
-        raise UsageError("--url and --token go together.")
     if options.enrol and options.enrol[1] <= options.enrol[0]:
         raise UsageError("--enrol must end after it starts.")
 
@@ -37,11 +44,10 @@ def run(options: Namespace) -> None:
         subscribe.append("people")
         outputs.append(lambda message, received: kept.append((message, received)))
 
-    server = nullcontext((options.url, options.token)) if options.url else own_server()
     with server as (url, token):
         pace: Pace = "batch" if options.fast else "live"
         hello = Hello(token=token, audio=AUDIO, wearer=wearer, subscribe=subscribe, pace=pace)
-        asyncio.run(_replay(url, hello, recording, options, outputs))
+        asyncio.run(_replay(url, hello, recording, options, outputs, keep_words))
     if options.render:
         from sidecue_backend.render import render
 
@@ -49,15 +55,24 @@ def run(options: Namespace) -> None:
 
 
 async def _replay(
-    url: str, hello: Hello, recording: Recording, options: Namespace, outputs: list[Output]
+    url: str,
+    hello: Hello,
+    recording: Recording,
+    options: Namespace,
+    outputs: list[Output],
+    keep_words: bool,
 ) -> None:
     async with connect(url, hello) as client:
+        if keep_words:
+            await client.send(KeepWords(keep=True, consent=True))
         if options.enrol:
             await client.enrol(*options.enrol)
         fps = None if options.no_video else options.fps
         async for message, received in play(client, recording, fps):
             for output in outputs:
                 output(message, received)
+            if isinstance(message, Cue) and not options.fast:
+                await client.send(Shown(cue=message.id))
 
 
 def _check_render_path(path: Path, source: Path) -> None:

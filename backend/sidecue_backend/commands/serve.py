@@ -1,66 +1,85 @@
 """sidecue serve"""
 
-import socket
+import asyncio
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from sidecue_backend.errors import UsageError
+from sidecue_backend import network, welcome
+from sidecue_backend.commands.account import opened
+from sidecue_backend.database import Database
 from sidecue_backend.settings import ServerSettings
+from sidecue_backend.tls import certificate_for
 from sidecue_backend.tokens import Tokens
-from sidecue_bridge.protocol import STREAM_PATH
 from sidecue_models.settings import ModelSettings
 
 if TYPE_CHECKING:
+    from socket import socket
+
     from fastapi import FastAPI
 
 
 def run(options: Namespace) -> None:
-    settings = ServerSettings()
-    with (
-        closing(Tokens(settings.home, options.database or settings.database)) as tokens,
-        _listen(options.host, options.port) as listener,
-        _warm_app(tokens, settings.sessions) as app,
-    ):
-        from sidecue_backend.app import server_for
+    with opened(options) as database, ExitStack() as stack:
+        # The ports are taken before the models load, so that a busy one is reported at once.
+        plain = stack.enter_context(network.listen(options.host, options.port))
+        listeners: dict[socket, dict[str, Any]] = {plain: {}}
+        lan = None
+        if options.lan is not None:
+            host = network.home_address(options.lan)
+            secure = stack.enter_context(network.listen(host, plain.getsockname()[1]))
+            certificate = certificate_for(ServerSettings().home, host)
+            lan = welcome.Lan(network.origin("https", host, secure), certificate.sha256)
+            files = {"ssl_certfile": certificate.chain, "ssl_keyfile": certificate.key}
+            listeners[secure] = {**files, "lifespan": "off"}  # the first server runs it
 
-        host = f"[{options.host}]" if ":" in options.host else options.host
-        print(f"Serving ws://{host}:{listener.getsockname()[1]}{STREAM_PATH}", file=sys.stderr)
-        server_for(app).run([listener])
+        app = stack.enter_context(warm_app(database, ModelSettings()))
+        if lan:
+            app.state.public_url, app.state.certificate_sha256 = lan.origin, lan.sha256
+        link = welcome.greet(database, network.origin("http", options.host, plain), lan)
+        if options.open:
+            welcome.open_browser(link)
+        asyncio.run(_serve(app, listeners))
+
+
+async def _serve(app: "FastAPI", listeners: dict["socket", dict[str, Any]]) -> None:
+    """A signal stops the last server, which then passes it to the one before."""
+    from sidecue_backend.app import server_for
+
+    await asyncio.gather(*(server_for(app, **how).serve([at]) for at, how in listeners.items()))
 
 
 @contextmanager
-def own_server() -> Iterator[tuple[str, str]]:
+def own_server(models: ModelSettings | None = None) -> Iterator[tuple[str, str]]:
     """A server for one replay, as (URL, token). It leaves nothing in SIDECUE_HOME."""
     with (
         TemporaryDirectory() as home,
-        closing(Tokens(Path(home))) as tokens,
-        _warm_app(tokens, most_sessions=1) as app,
+        closing(Database(Path(home))) as database,
+        local_server(database, models or ModelSettings()) as url,
     ):
-        from sidecue_backend.app import serving
-
-        with serving(app) as url:
-            yield url, tokens.create("replay")
+        yield url, Tokens(database).create("replay")
 
 
 @contextmanager
-def _warm_app(tokens: Tokens, most_sessions: int) -> Iterator["FastAPI"]:
+def local_server(database: Database, models: ModelSettings) -> Iterator[str]:
+    """A server in a thread, on a free loopback port."""
+    with warm_app(database, models) as app:
+        from sidecue_backend.app import serving
+
+        with serving(app) as url:
+            yield url
+
+
+@contextmanager
+def warm_app(database: Database, models: ModelSettings) -> Iterator["FastAPI"]:
+    settings = ServerSettings()
     print("Loading the models. The first time, this downloads about 1.4 GB.", file=sys.stderr)
     from sidecue_backend.app import create_app
     from sidecue_models.stages import Stages
 
-    with closing(Stages.load(ModelSettings())) as stages:
-        yield create_app(stages, tokens, most_sessions)
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    """Take the port before the models load, so that a busy one is reported at once."""
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise UsageError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
+    with closing(Stages.load(models)) as stages:
+        yield create_app(stages, database, settings.sessions, settings.origins)

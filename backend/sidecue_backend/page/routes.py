@@ -5,8 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
+from jinja2 import Environment, FileSystemLoader
+
+from sidecue_accessibility import theme, wording
+from sidecue_accessibility.settings import KINDS, PRESETS
 
 STATIC = Path(__file__).parent / "static"
 HEADERS = {
@@ -30,7 +34,28 @@ class _Files(StaticFiles):
 def mount_page(app: FastAPI) -> None:
     add_type("text/javascript", ".js")  # Windows' registry may call it text/plain
     app.mount("/static", _Files(directory=STATIC))
+    templates = Environment(loader=FileSystemLoader(STATIC.parent), autoescape=True)
+    html = templates.get_template("index.html").render(facts=_facts())
 
     @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
-        return FileResponse(STATIC / "index.html", headers=HEADERS)
+    async def page() -> HTMLResponse:
+        return HTMLResponse(html, headers=HEADERS)
+
+
+def mount_scene(app: FastAPI, scene: Path) -> None:
+    """The recording that the page plays in place of a microphone and a camera."""
+
+    @app.get("/scene", include_in_schema=False)
+    async def recording() -> FileResponse:
+        return FileResponse(scene, headers=HEADERS)
+
+
+def _facts() -> dict[str, Any]:
+    """What the page must know before it has a session, or once it has lost the server."""
+    return {
+        "presets": {name: preset.model_dump() for name, preset in PRESETS.items()},
+        "states": wording.STATES,
+        "cues": {kind: wording.cue(kind, None) for kind in KINDS},
+        "textColours": theme.TEXT,
+        "palettes": theme.PALETTES,
+    }

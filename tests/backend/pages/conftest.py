@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 45_000  # for a loaded machine
 SIZES = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
+OUR_HOSTS = ("127.0.0.1", "127.0.0.2", "sidecue.test")  # a test maps the last to the first
 RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -49,7 +50,7 @@ def new_page(browser):
 
     def on_request(request):
         address = urlsplit(request.url)
-        if address.scheme not in ("data", "blob") and address.hostname != "127.0.0.1":
+        if address.scheme not in ("data", "blob") and address.hostname not in OUR_HOSTS:
             faults.append(f"outside request: {request.url}")
 
     def on_console(message):

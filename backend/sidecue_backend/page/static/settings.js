@@ -1,0 +1,95 @@
+// The wearer's settings. The browser keeps those that they changed, and a hello brings them.
+
+import { $, facts, tidyName } from "./common.js";
+import { canVibrate } from "./display.js";
+
+const MOST_NAMES = 16;
+const LONGEST_NAME = 64;
+const NUMBERS = ["sensitivity", "cue_seconds"];
+const FIELDS = [...NUMBERS, "text_size", "contrast", "palette"];
+
+export class Settings {
+  onChange = () => {}; // with the fields that the wearer has just changed
+  #memory;
+  #display;
+  #form = $("settings");
+
+  constructor(memory, display) {
+    this.#memory = memory;
+    this.#display = display;
+    this.chosen = memory.get("settings") ?? {};
+    $("no-vibration").hidden = canVibrate;
+    $("names").oninput = () => $("names").setCustomValidity("");
+    $("names").onchange = () => this.#readNames();
+    this.#form.onsubmit = (event) => event.preventDefault();
+    this.#form.onchange = ({ target }) => this.#read(target);
+    for (const button of this.#form.querySelectorAll("[data-preset]")) {
+      button.onclick = () => this.change(preset(button.dataset.preset));
+    }
+    this.#render();
+  }
+
+  get all() {
+    return { ...facts.presets.standard, ...this.chosen };
+  }
+
+  change(fields) {
+    this.#keep(fields);
+    this.onChange(fields);
+  }
+
+  /** The server has the last word: it brings a sensitivity that was accepted in the log. */
+  adopt(settings) {
+    const changed = Object.entries(settings).filter(([key, value]) => !same(value, this.all[key]));
+    if (changed.length) this.#keep(Object.fromEntries(changed));
+  }
+
+  #keep(fields) {
+    this.#memory.set("settings", Object.assign(this.chosen, fields));
+    this.#render();
+  }
+
+  #readNames() {
+    const names = [...new Set($("names").value.split(/[,;，、،]/).map(tidyName).filter(Boolean))];
+    if (names.length <= MOST_NAMES && names.every((name) => name.length <= LONGEST_NAME)) {
+      return this.change({ names });
+    }
+    $("names").setCustomValidity(`Give up to ${MOST_NAMES} names of up to ${LONGEST_NAME} letters.`);
+    $("names").reportValidity();
+  }
+
+  #read(input) {
+    const { name, value } = input;
+    if (input.type === "checkbox") {
+      this.change({ cues: { ...this.all.cues, [name]: new FormData(this.#form).getAll(name) } });
+    } else if (FIELDS.includes(name) && input.reportValidity()) {
+      this.change({ [name]: NUMBERS.includes(name) ? Number(value) : value });
+    }
+  }
+
+  #render() {
+    const { all } = this;
+    $("names").value = all.names.join(", ");
+    for (const name of FIELDS) this.#form.elements[name].value = all[name];
+    for (const box of this.#form.querySelectorAll("[type=checkbox]")) {
+      box.checked = all.cues[box.name]?.includes(box.value);
+    }
+    for (const button of this.#form.querySelectorAll("[data-preset]")) {
+      const fields = Object.entries(preset(button.dataset.preset));
+      button.setAttribute("aria-pressed", fields.every(([key, value]) => same(value, all[key])));
+    }
+    this.#display.setSettings(all);
+  }
+}
+
+/** Names and colours are needs and not tastes, so a preset leaves them alone. */
+function preset(name) {
+  const { names, palette, ...tastes } = facts.presets[name];
+  return tastes;
+}
+
+/** Whatever the order of the kinds of cue. */
+function same(one, other) {
+  const kinds = Object.keys(facts.cues);
+  return JSON.stringify(one, kinds) === JSON.stringify(other, kinds);
+}

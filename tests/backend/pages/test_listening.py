@@ -1,0 +1,294 @@
+"""The listening page, from a recording as Chromium's microphone and camera to a real server."""
+
+import asyncio
+import json
+import re
+import time
+from contextlib import AsyncExitStack
+from io import BytesIO
+from itertools import pairwise
+from statistics import median
+from threading import Thread
+
+import fakes
+import pytest
+from fakes import QUESTION, REMARK, fake_stages, talk
+from media import write_recording
+from PIL import Image
+from playwright.sync_api import expect
+from relay import relayed
+from sqlalchemy import delete, select
+
+from sidecue_backend.database import tables
+from sidecue_backend.tokens import Tokens
+from sidecue_bridge.protocol import Kind, Media, parse_client_message
+from sidecue_models.seeing.sighting import Face
+
+CUE = re.compile(r"Player\d asked you a question")
+# Notes every track that the page is lent, so that a test can see whether it is still on.
+WATCH_TRACKS = """
+window.tracks = [];
+const lend = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (wanted) => {
+  const stream = await lend(wanted);
+  tracks.push(...stream.getTracks());
+  return stream;
+};"""
+LIVE_TRACKS = "tracks.filter((t) => t.readyState === 'live').map((t) => t.kind)"
+
+
+@pytest.fixture(scope="module")
+def browser(launch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("room")
+    sound = talk(0.5, (REMARK, 1.2), 0.5, (QUESTION, 1.2), 0.8)
+    write_recording(folder / "room.wav", sound)
+    (folder / "room.mjpeg").write_bytes(fakes.jpeg((320, 180)) * 3)
+    with launch(
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={folder / 'room.wav'}",
+        f"--use-file-for-fake-video-capture={folder / 'room.mjpeg'}",
+        "--host-resolver-rules=MAP sidecue.test 127.0.0.1",
+    ) as started:
+        yield started
+
+
+class OneFace(fakes.Detectors):
+    def faces(self, picture):
+        return [Face((0.1, 0.2, 0.3, 0.6), {"nose": (0.2, 0.4)}, 0.0, 0.0, 0.0)]
+
+    def body(self, picture, box):
+        return {}
+
+
+@pytest.fixture
+def link(start_server):
+    """A relay to a real server, as (relay, address, a function that calls in its thread)."""
+    url, _ = start_server(fake_stages(detectors=OneFace()))
+    loop, stack = asyncio.new_event_loop(), AsyncExitStack()
+    (thread := Thread(target=loop.run_forever)).start()
+
+    def run(job):
+        return asyncio.run_coroutine_threadsafe(job, loop).result()
+
+    relay, address = run(stack.enter_async_context(relayed(url)))
+    yield relay, address.replace("ws", "http"), loop.call_soon_threadsafe
+    run(stack.aclose())
+    run(asyncio.sleep(0.05))
+    loop.call_soon_threadsafe(loop.stop)
+    thread.join()
+    loop.close()
+
+
+@pytest.fixture
+def sent():
+    """Every message that the page sends, as the server's own parser reads it."""
+    return []
+
+
+@pytest.fixture
+def page(new_page, link, database, sent):
+    def keep(data):
+        sent.append(parse_client_message(data) if isinstance(data, str) else Media.unpack(data))
+
+    page = new_page("phone")
+    page.add_init_script(WATCH_TRACKS)
+    page.on("websocket", lambda socket: socket.on("framesent", keep))
+    page.goto(f"{link[1]}/#pair={Tokens(database).pairing_code('Sam')}")
+    expect(page.locator("#state")).to_have_text("Not listening")
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def unfold(page, title):
+    page.get_by_role("heading", name=title).click()
+
+
+def start(page):
+    press(page, "Start listening")
+    expect(page.locator("#state")).to_have_text("Listening")
+
+
+def eventually(page, condition):
+    deadline = time.monotonic() + 45
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)
+    return value
+
+
+def rows(database, column):
+    with database.begin() as tx:
+        return tx.scalars(select(column)).all()
+
+
+def media(sent, kind):
+    return [each for each in sent if isinstance(each, Media) and each.kind == kind]
+
+
+def test_a_recording_becomes_a_cue_that_the_wearer_acts_on(page, sent, database, audit):
+    assert "#" not in page.url
+    expect(page.get_by_label("What people call you")).to_have_value("Sam")
+    page.locator("#camera").select_option(label="The usual camera")
+    unfold(page, "Cue settings")
+    page.get_by_label("Seconds shown").fill("30")
+    unfold(page, "Cue settings")
+    audit(page, "listen-start")
+
+    start(page)
+    expect(page.locator("#cue")).to_contain_text(CUE)
+    press(page, "Right")
+    press(page, "Bookmark")
+    press(page, "Dismiss")
+    eventually(page, lambda: "dismiss" in [getattr(each, "type", None) for each in sent])
+    press(page, "What did I miss?")
+    expect(page.locator("#cue")).to_contain_text('said: "What do you think?')
+    unfold(page, "Who is who")
+    expect(page.locator("#boxes span")).to_have_text(re.compile(r"Player\d"))
+    press(page, "End session")
+
+    assert page.evaluate(LIVE_TRACKS) == []
+    eventually(page, lambda: rows(database, tables.Session.is_complete) == [True])
+    assert any(cue.shown and cue.verdict == "right" for cue in rows(database, tables.Cue))
+    assert "bookmark" in rows(database, tables.Span.kind)
+    assert not any(rows(database, tables.Turn.words))
+    assert Image.open(BytesIO(media(sent, Kind.JPEG)[0].payload)).size == (320, 180)
+    # The chunks join, or the server would hear a gap in every word.
+    chunks, rate = media(sent, Kind.AUDIO), sent[0].audio.rate
+    joins = [b.time - a.time - len(a.payload) / 2 / rate for a, b in pairwise(chunks)]
+    assert min(joins) > -1e-6
+    assert median(joins) < 1e-6
+
+
+def test_the_inputs_can_be_tested_without_sending_anything(page, sent):
+    press(page, "Test them, without sending anything")
+    page.wait_for_function("() => document.getElementById('level').value > -30")
+    page.locator("#microphone").select_option(label="Fake Audio Input 2")
+    eventually(page, lambda: page.evaluate("tracks.at(-1).label") == "Fake Audio Input 2")
+    assert page.evaluate(LIVE_TRACKS) == ["audio"]
+    assert page.evaluate("tracks.at(-1).getSettings().noiseSuppression") is False
+    press(page, "Test them, without sending anything")
+    assert page.evaluate(LIVE_TRACKS) == sent == []
+
+
+def test_a_pause_stops_capture_on_the_device(page, sent):
+    page.locator("#camera").select_option(label="The usual camera")
+    start(page)
+    eventually(page, lambda: media(sent, Kind.JPEG))
+    press(page, "Pause")
+    expect(page.locator("#state")).to_have_text("Paused")
+    assert page.evaluate(LIVE_TRACKS) == []
+    page.wait_for_timeout(700)
+    pause = sent[-1]
+    assert pause.type == "pause"
+    press(page, "Continue")
+    expect(page.locator("#state")).to_have_text("Listening")
+    later = media(sent[sent.index(pause) :], Kind.AUDIO)
+    assert later[0].time > pause.time + 0.4
+
+
+def test_a_silent_microphone_and_an_unplugged_one(page):
+    start(page)
+    page.evaluate("tracks[0].enabled = false")
+    expect(page.locator("#state")).to_have_text("No sound")
+    page.evaluate("tracks[0].dispatchEvent(new Event('ended'))")
+    expect(page.locator("#state")).to_have_text("Listening")
+
+
+def test_a_lost_link_and_a_reload_keep_the_session_and_its_names(page, link, database):
+    relay, _, call = link
+    start(page)
+    unfold(page, "Who is who")
+    name = page.locator("#players input").first
+    name.fill("<b>Ana</b>")
+    name.press("Enter")
+    eventually(page, lambda: rows(database, tables.Player.name))
+
+    relay.is_down = True
+    call(relay.cut)
+    expect(page.locator("#state")).to_have_text("Not connected")
+    press(page, "Bookmark")
+    relay.is_down = False
+    expect(page.locator("#state")).to_have_text("Listening")
+    eventually(page, lambda: "bookmark" in rows(database, tables.Span.kind))
+
+    page.reload()
+    start(page)
+    expect(page.locator("#players input").first).to_have_value("<b>Ana</b>")
+    assert len(rows(database, tables.Session.id)) == 1
+
+
+def test_words_are_kept_only_with_consent(page, database):
+    start(page)
+    unfold(page, "Words and privacy")
+    press(page, "Keep words from now on")
+    assert page.evaluate("document.activeElement.id") == "consent"
+    page.get_by_label("Everyone here has agreed").check()
+    press(page, "Keep words from now on")
+    expect(page.locator("#display")).to_contain_text("Keeping words", use_inner_text=True)
+    eventually(page, lambda: any(rows(database, tables.Turn.words)))
+    page.get_by_role("button", name="Notice").click()
+    expect(page.get_by_text("It is also keeping what is said")).to_be_visible()
+    press(page, "Close")
+    page.get_by_label("Everyone here has agreed").uncheck()
+    expect(page.locator("#keeping")).to_be_hidden()
+    assert rows(database, tables.Span.kind).count("words") == 1
+
+
+def test_the_wearer_s_voice_is_learnt(page):
+    start(page)
+    press(page, "Learn my voice")
+    expect(page.locator("#voice")).to_contain_text("Read this aloud")
+    expect(page.locator("#voice")).to_contain_text("Sidecue knows your voice")
+
+
+def test_a_revoked_device_stops_and_can_pair_again(page, database, audit):
+    start(page)
+    with database.begin() as tx:
+        tx.execute(delete(tables.Device))
+    expect(page.get_by_role("alert")).to_contain_text("no longer paired")
+    assert page.evaluate(LIVE_TRACKS) == []
+    audit(page, "listen-pairing")
+
+    field = page.get_by_label("Or paste a pairing link or a token")
+    field.fill("https://192.168.1.20:8765/#pair=stale&sha256=00")
+    press(page, "Pair")
+    expect(page.get_by_role("alert")).to_contain_text("has been used, or is too old")
+    field.fill(f' "{Tokens(database).create("Sam")}" ')
+    press(page, "Pair")
+    start(page)
+
+
+def test_a_blocked_microphone_or_camera_is_named(page, sent):
+    page.evaluate("""() => {
+      const lend = navigator.mediaDevices.getUserMedia;
+      navigator.mediaDevices.getUserMedia = (wanted) =>
+        wanted[blocked] ? Promise.reject(new DOMException("", "NotAllowedError")) : lend(wanted);
+      window.blocked = "audio";
+    }""")
+    page.locator("#camera").select_option(label="The usual camera")
+    press(page, "Start listening")
+    expect(page.get_by_role("alert")).to_contain_text("The microphone is blocked")
+    expect(page.locator("#state")).to_have_text("Not listening")
+    assert sent == []
+    page.evaluate("window.blocked = 'video'")
+    start(page)
+    expect(page.get_by_role("alert")).to_contain_text("goes on by sound alone")
+
+
+def test_a_microphone_that_is_gone_gives_way_to_the_usual_one(page):
+    page.evaluate(
+        "saved => localStorage['sidecue.inputs'] = saved", json.dumps({"microphone": "x"})
+    )
+    page.reload()
+    start(page)
+    expect(page.get_by_role("alert")).to_contain_text("is not connected")
+
+
+def test_plain_http_on_a_network_says_what_to_do(new_page, link):
+    page = new_page("phone")
+    page.goto(link[1].replace("127.0.0.1", "sidecue.test"))
+    expect(page.get_by_text("sidecue serve --lan")).to_be_visible()
