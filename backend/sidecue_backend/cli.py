@@ -11,7 +11,7 @@ from pathlib import Path
 from sidecue_backend.account_arguments import add_account_commands, add_database_option
 from sidecue_backend.arguments import between
 from sidecue_backend.errors import UsageError
-from sidecue_backend.model_arguments import add_model_commands
+from sidecue_backend.model_arguments import add_backbone_flags, add_model_commands
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -89,6 +89,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     serve.add_argument("--open", action="store_true", help="open the page in a browser")
     add_database_option(serve)
+    for runs_models in (demo, replay, serve):
+        add_backbone_flags(runs_models)
 
     add_account_commands(command)
     add_model_commands(command)

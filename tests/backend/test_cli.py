@@ -104,6 +104,8 @@ def test_options_that_cannot_be_met(capsys, recording, monkeypatch):
     assert "--token" in refusal(capsys, "replay", recording, "--url", "ws://127.0.0.1:1")
     assert "name" in refusal(capsys, "token", "create", " ")
     assert "database" in refusal(capsys, "token", "create", "Sam", "--database", "nonsense")
+    remote = ["--url=ws://127.0.0.1:1", "--token=x"]
+    assert "chooses the model" in refusal(capsys, "replay", recording, *remote, "--four-bit")
     assert "--no-video" in refusal(capsys, "demo", "--open", "--no-video")
     assert "a phone would type" in refusal(capsys, "serve", "--port=0", "--lan", "0.0.0.0")
     monkeypatch.setenv("SIDECUE_SESSIONS", "many")

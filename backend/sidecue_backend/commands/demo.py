@@ -15,6 +15,7 @@ from sidecue_backend.commands.account import opened
 from sidecue_backend.commands.serve import local_server, warm_app
 from sidecue_backend.database import Database
 from sidecue_backend.errors import UsageError
+from sidecue_backend.model_arguments import model_settings
 from sidecue_backend.network import pairing_link
 from sidecue_models.settings import ModelSettings
 
@@ -35,11 +36,13 @@ def run(options: Namespace) -> None:
             flush=True,
         )
         if options.open:
-            _in_browser(database, ModelSettings())
+            _in_browser(database, model_settings(options))
         else:
             replay_options = Namespace(**vars(options), file=SCENE, name=[WEARER], enrol=None)
             # The people are synthetic, so the log may keep their words.
-            replay.stream(replay_options, _server(database, ModelSettings()), keep_words=True)
+            replay.stream(
+                replay_options, _server(database, model_settings(options)), keep_words=True
+            )
             print("The session is in your log. To see it: sidecue serve --open", file=sys.stderr)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sidecue_backend.commands.serve import own_server
 from sidecue_backend.errors import UsageError
+from sidecue_backend.model_arguments import given, model_settings
 from sidecue_backend.outputs import FrameSaver, PlainPrinter, print_json
 from sidecue_bridge.client import connect
 from sidecue_bridge.playback import play
@@ -20,7 +21,12 @@ Output = Callable[[ServerMessage, float | None], object]
 def run(options: Namespace) -> None:
     if (options.url is None) != (options.token is None):
         raise UsageError("--url and --token go together.")
-    stream(options, nullcontext((options.url, options.token)) if options.url else own_server())
+    if options.url is None:
+        stream(options, own_server(model_settings(options)))
+    elif given(options, "backbone", "four_bit", "adapter"):
+        raise UsageError("With --url, the server chooses the model. Give it the model's options.")
+    else:
+        stream(options, nullcontext((options.url, options.token)))
 
 
 def stream(

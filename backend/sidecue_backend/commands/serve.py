@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from sidecue_backend import network, welcome
 from sidecue_backend.commands.account import opened
 from sidecue_backend.database import Database
+from sidecue_backend.model_arguments import model_settings
 from sidecue_backend.settings import ServerSettings
 from sidecue_backend.tls import certificate_for
 from sidecue_backend.tokens import Tokens
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
     from socket import socket
 
     from fastapi import FastAPI
+
+    from sidecue_models.stages import Stages
+
+    Models = Stages | ModelSettings  # loaded already, or to be loaded
 
 
 def run(options: Namespace) -> None:
@@ -37,7 +42,7 @@ def run(options: Namespace) -> None:
             files = {"ssl_certfile": certificate.chain, "ssl_keyfile": certificate.key}
             listeners[secure] = {**files, "lifespan": "off"}  # the first server runs it
 
-        app = stack.enter_context(warm_app(database, ModelSettings()))
+        app = stack.enter_context(warm_app(database, model_settings(options)))
         if lan:
             app.state.public_url, app.state.certificate_sha256 = lan.origin, lan.sha256
         link = welcome.greet(database, network.origin("http", options.host, plain), lan)
@@ -54,18 +59,18 @@ async def _serve(app: "FastAPI", listeners: dict["socket", dict[str, Any]]) -> N
 
 
 @contextmanager
-def own_server(models: ModelSettings | None = None) -> Iterator[tuple[str, str]]:
+def own_server(models: "Models") -> Iterator[tuple[str, str]]:
     """A server for one replay, as (URL, token). It leaves nothing in SIDECUE_HOME."""
     with (
         TemporaryDirectory() as home,
         closing(Database(Path(home))) as database,
-        local_server(database, models or ModelSettings()) as url,
+        local_server(database, models) as url,
     ):
         yield url, Tokens(database).create("replay")
 
 
 @contextmanager
-def local_server(database: Database, models: ModelSettings) -> Iterator[str]:
+def local_server(database: Database, models: "Models") -> Iterator[str]:
     """A server in a thread, on a free loopback port."""
     with warm_app(database, models) as app:
         from sidecue_backend.app import serving
@@ -75,11 +80,15 @@ def local_server(database: Database, models: ModelSettings) -> Iterator[str]:
 
 
 @contextmanager
-def warm_app(database: Database, models: ModelSettings) -> Iterator["FastAPI"]:
+def warm_app(database: Database, models: "Models") -> Iterator["FastAPI"]:
     settings = ServerSettings()
-    print("Loading the models. The first time, this downloads about 1.4 GB.", file=sys.stderr)
-    from sidecue_backend.app import create_app
-    from sidecue_models.stages import Stages
+    with ExitStack() as stack:
+        if isinstance(models, ModelSettings):
+            note = "Loading the models. The first time, this downloads about 1.4 GB."
+            print(note, file=sys.stderr)
+            from sidecue_models.stages import Stages
 
-    with closing(Stages.load(models)) as stages:
-        yield create_app(stages, database, settings.sessions, settings.origins)
+            models = stack.enter_context(closing(Stages.load(models)))
+        from sidecue_backend.app import create_app
+
+        yield create_app(models, database, settings.sessions, settings.origins)

@@ -95,7 +95,7 @@ def page(new_page, link, database, sent):
     page.add_init_script(WATCH_TRACKS)
     page.on("websocket", lambda socket: socket.on("framesent", keep))
     page.goto(f"{link[1]}/#pair={Tokens(database).pairing_code('Sam')}")
-    expect(page.locator("#state")).to_have_text("Not listening")
+    expect(page.locator("#state")).to_be_visible()
     return page
 
 

@@ -50,7 +50,7 @@ export class Settings {
   }
 
   #readNames() {
-    const names = [...new Set($("names").value.split(/[,;，、،]/).map(tidyName).filter(Boolean))];
+    const names = [...new Set($("names").value.split(/[,;，；、،]/).map(tidyName).filter(Boolean))];
     if (names.length <= MOST_NAMES && names.every((name) => name.length <= LONGEST_NAME)) {
       return this.change({ names });
     }

@@ -1,0 +1,272 @@
+"""The page against a scripted server, which speaks the examples that every client shares."""
+
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from sidecue_accessibility.settings import PRESETS, Wearer, WearerSettings
+from sidecue_bridge.protocol import parse_client_message
+
+EXAMPLES = json.loads((Path(__file__).parents[3] / "docs/protocol.examples.json").read_bytes())
+SERVER = EXAMPLES["server"]
+# A socket that a test speaks for. Unless it is muted, it keeps sending the last status.
+SCRIPTED = """
+localStorage["sidecue.token"] = '"sc_example"';
+window.sent = [];
+window.signals = [];
+navigator.vibrate = (pattern) => signals.push(pattern.length) > 0;
+OscillatorNode.prototype.start = () => signals.push("tone");
+OscillatorNode.prototype.stop = () => {};
+window.WebSocket = class {
+  bufferedAmount = 0;
+  constructor() { window.socket = this; this.sent = []; queueMicrotask(() => this.onopen()); }
+  send(data) { this.sent.push(data); if (typeof data === "string") sent.push(JSON.parse(data)); }
+  close() {}
+  say(message) { this.onmessage?.({ data: JSON.stringify(message) }); }
+};"""
+# The client alone, on a clock that the test moves.
+CLIENT = """async (examples) => {
+  const { Client } = await import("/static/client.js");
+  const { ready, status } = examples;
+  let [time, tick] = [100, null];
+  window.setInterval = (job) => (tick = job);
+  const got = [];
+  const keep = (message) => got.push(message.id ?? message.code);
+  const on = { cue: keep, refused: keep };
+  const client = new Client({ clock: () => time, hello: () => ({ token: "t", rate: 8000 }), on });
+  const listen = async (seconds, sample = 1, isAnswered = true) => {
+    for (let step = 0; step < seconds * 8; step++) {
+      const pcm = new Int16Array(1000).fill(sample).buffer;
+      client.sendAudio({ time, end: (time += 1 / 8), pcm });
+      if (isAnswered) socket.say({ ...status, heard_until: client.now() });
+      tick();
+      await null;
+    }
+    return client.state;
+  };
+  const times = () => socket.sent.filter((data) => data.buffer)
+    .map((data) => new DataView(data.buffer).getFloat64(1));
+  const types = () => socket.sent.filter((data) => !data.buffer)
+    .map((text) => JSON.parse(text).type);
+  await null;
+  socket.say(ready);
+  STEPS
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    with launch("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream") as started:
+        yield started
+
+
+@pytest.fixture
+def open_page(new_page, start_server):
+    def opened(**options):
+        page = new_page("phone", **options)
+        page.add_init_script(SCRIPTED)
+        page.goto(start_server()[0].replace("ws", "http"))
+        return page
+
+    return opened
+
+
+@pytest.fixture
+def run_client(open_page):
+    return lambda steps: open_page().evaluate(CLIENT.replace("STEPS", steps), SERVER)
+
+
+def start(page):
+    page.get_by_role("button", name="Start listening").click()
+    page.wait_for_function("() => window.socket?.sent.length")
+    page.evaluate(
+        """({ ready, status }) => {
+          socket.say(ready);
+          setInterval(() => socket.say(status), 200);
+        }""",
+        SERVER,
+    )
+    expect(page.locator("#state")).to_have_text("Listening")
+
+
+def say(page, name, **changes):
+    lasting = {"expires_at": 1e4, "seconds": 300} if name.startswith("cue") else {}
+    page.evaluate("(message) => socket.say(message)", SERVER[name] | lasting | changes)
+
+
+def last_sent(page, kind):
+    return [message for message in page.evaluate("sent") if message["type"] == kind][-1]
+
+
+def test_the_page_writes_every_example(open_page):
+    written = open_page().evaluate(
+        """async ({ client: c, media }) => {
+          const p = await import("/static/protocol.js");
+          const hello = ({ type, audio, ...rest }) => p.hello({ ...rest, rate: audio.rate });
+          const bytes = (hex) => Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16));
+          const pack = (kind, { time, payload_hex }) =>
+            [...p.media(kind, time, bytes(payload_hex).buffer)];
+          return {
+            hello: hello(c.hello), hello_full: hello(c.hello_full),
+            hello_resume: hello(c.hello_resume), enrol: p.enrol(2, 7),
+            configure: p.configure({ wearer: c.configure.wearer }), pause: p.pause(20.5),
+            continue: p.goOn(41.5), shown: p.shown("c1"), dismiss: p.dismiss("c1"),
+            verdict: p.verdict("c1", true), bookmark: p.bookmark(15.5),
+            name_player: p.namePlayer("Player2", "Ana"),
+            name_player_clear: p.namePlayer("Player2", null), ask_recap: p.askRecap(),
+            keep_words: p.keepWords(true, true), end: p.end(),
+            audio: pack(p.AUDIO, media.audio), jpeg: pack(p.JPEG, media.jpeg),
+          };
+        }""",
+        EXAMPLES,
+    )
+    media = {name: [*bytes.fromhex(m["message_hex"])] for name, m in EXAMPLES["media"].items()}
+    assert written == EXAMPLES["client"] | media
+
+
+def test_the_page_reads_every_example(open_page, audit):
+    page = open_page()
+    start(page)
+    page.get_by_role("heading", name="Who is who").click()
+    for name in ("turn", "turn_about", "people", "forecast", "prompt", "suggestion", "cue"):
+        say(page, name)
+    expect(page.locator("#cue p")).to_have_text(["Player2 asked you a question", "← left"])
+    expect(page.locator("#players li")).to_contain_text(["Last said: What do you think?"])
+    assert last_sent(page, "shown") == EXAMPLES["client"]["shown"]
+    for title in ("Cue settings", "Words and privacy"):
+        page.get_by_role("heading", name=title).click()
+    page.evaluate("scrollTo(0, 0)")
+    audit(page, "listen-cue")
+
+    page.get_by_role("button", name="Use this name").click()
+    assert last_sent(page, "name_player") == EXAMPLES["client"]["name_player"]
+    page.keyboard.press("Escape")
+    assert last_sent(page, "dismiss") == EXAMPLES["client"]["dismiss"]
+    expect(page.locator("#cue")).to_be_empty()
+    say(page, "turn", speaker="Player4")
+    say(page, "merge")
+    say(page, "settings")
+    expect(page.locator("#players input")).to_have_value("Ana")
+    for name in ("recap", "recap_nothing", "cue_someone"):
+        say(page, name)
+        expect(page.locator("#cue")).to_have_text(SERVER[name]["text"])
+    for name in ("logging", "error"):
+        say(page, name)
+        expect(page.get_by_text(SERVER[name]["message"])).to_be_visible()
+
+    states = page.evaluate(
+        """async (messages) => {
+          const say = socket.say.bind(socket);
+          socket.say = () => {};
+          const states = [];
+          for (const message of messages) {
+            say(message);
+            await new Promise((done) => setTimeout(done, 150));
+            states.push(document.getElementById("state").textContent);
+          }
+          socket.say = say;
+          return states;
+        }""",
+        [*EXAMPLES["future"].values(), SERVER["status_behind"], SERVER["status_no_audio"]],
+    )
+    assert states == ["Listening", "Listening", "Running behind", "No sound"]
+    say(page, "error_revoked")
+    expect(page.get_by_text("no longer paired")).to_be_visible()
+
+
+def test_a_cue_is_text_and_goes_by_itself(open_page):
+    page = open_page()
+    start(page)
+    say(page, "recap", text="<img src=x>")
+    expect(page.locator("#cue")).to_have_text("<img src=x>")
+    say(page, "cue", seconds=0.2)
+    expect(page.locator("#cue")).to_be_empty()
+
+
+def test_a_phone_vibrates_for_a_cue_and_otherwise_for_trouble(open_page):
+    page = open_page(is_mobile=True, has_touch=True)
+    start(page)
+    say(page, "settings", wearer=PRESETS["vibration"].model_dump())
+    say(page, "cue_someone")
+    assert page.evaluate("signals")[-2:] == [1, "tone"]
+    expect(page.locator("#cue")).to_be_empty()
+    assert last_sent(page, "shown")["cue"] == "c2"
+    page.evaluate("signals = []; WebSocket.prototype.say = () => {}")
+    expect(page.locator("#state")).to_have_text("Not connected")
+    page.wait_for_function("() => signals.includes(5)")
+
+
+def test_settings_reach_the_server_and_the_next_hello(open_page):
+    page = open_page()
+    page.get_by_label("What people call you").fill(" Sam,  Sammy\t；, Zoë, Sam, ")  # noqa: RUF001
+    page.get_by_role("heading", name="Cue settings").click()
+    page.get_by_label("Colours").select_option("colour_blind")
+    expected = WearerSettings(names=["Sam", "Sammy", "Zoë"], palette="colour_blind")
+    for name in PRESETS:
+        button = page.get_by_role("button", name=name.replace("_", " "))
+        button.click()
+        expect(button).to_have_attribute("aria-pressed", "true")
+        kept = page.evaluate("JSON.parse(localStorage['sidecue.settings'])")
+        assert WearerSettings(**kept) == (expected := expected.changed(Wearer(preset=name)))
+    page.get_by_label("Tone: You may be next").check()
+    page.get_by_label("Seconds shown").fill("31")
+    page.get_by_label("Text size").select_option("largest")
+
+    page.reload()
+    start(page)
+    changes = Wearer(cues={"next": ["text", "tone"]}, text_size="largest")
+    hello = parse_client_message(json.dumps(last_sent(page, "hello")))
+    assert WearerSettings().changed(hello.wearer) == expected.changed(changes)
+    page.get_by_role("heading", name="Cue settings").click()
+    page.get_by_label("Sensitivity").select_option("5")
+    assert last_sent(page, "configure")["wearer"] == {"sensitivity": 5}
+
+
+def test_zeros_and_a_silent_server_are_told_within_three_seconds(run_client):
+    assert run_client(
+        """const states = [await listen(1), await listen(2.5, 0), await listen(1)];
+        return [...states, await listen(2.75, 1, false)];"""
+    ) == ["listening", "no_audio", "listening", "disconnected"]
+
+
+def test_a_resume_sends_what_was_lost_and_shows_no_old_cue(run_client):
+    resume, types, times, got = run_client(
+        """await listen(10);
+        const dead = socket;
+        client.send({ type: "bookmark" });
+        client.send({ type: "ask_recap" });
+        await listen(5, 1, false);
+        socket.say({ ...ready, heard_until: 10 });
+        socket.say({ ...examples.cue, id: "old", expires_at: 14.9 });
+        socket.say({ ...examples.cue, id: "fresh", expires_at: 15.1 });
+        return [socket !== dead && sent.findLast((m) => m.token).resume, types(), times(), got];"""
+    )
+    assert (resume, types, got) == ("example-key", ["hello", "bookmark"], ["fresh"])
+    assert times == [12 + step / 8 for step in range(24)]
+
+
+def test_a_new_session_keeps_the_pause_and_forgets_the_consent(run_client):
+    assert run_client(
+        """await listen(10);
+        client.send({ type: "keep_words", keep: true, consent: true });
+        client.setPaused(true);
+        socket.say({ type: "error", code: "no_session", fatal: true });
+        await listen(1, 1, false);
+        socket.say(ready);
+        await listen(1);
+        return ["resume" in sent.findLast((m) => m.token), types(), times(), client.now()];"""
+    ) == [False, ["hello", "pause"], [], 1]
+
+
+def test_a_slow_link_holds_three_seconds_of_sound_and_no_frames(run_client):
+    assert run_client(
+        """await listen(1);
+        const before = client.takesFrame;
+        Object.assign(socket, { bufferedAmount: 1e6, sent: [] });
+        const during = [await listen(60), client.takesFrame];
+        socket.bufferedAmount = 0;
+        await listen(1 / 8);
+        return [before, ...during, times().length];"""
+    ) == [True, "behind", False, 24]
