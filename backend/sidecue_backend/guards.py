@@ -15,7 +15,7 @@ PRIVATE_HEADERS = {
         "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
         "frame-ancestors 'none'"
     ),
-    "Referrer-Policy": "no-referrer",  # an invitation's address is a secret
+    "Referrer-Policy": "same-origin",  # an invitation's address is a secret
     "X-Content-Type-Options": "nosniff",
 }
 

@@ -75,7 +75,13 @@ def set_password(tx: Transaction, account: Account, password_hash: str) -> None:
     """It signs the account out everywhere, and lifts any wait after wrong guesses."""
     account.password_hash = password_hash
     tx.execute(delete(Code).filter_by(account_id=account.id))
-    tx.execute(delete(Guess).filter_by(name_sha256=digest(account.folded_name)))
+    _forget_guesses(tx, account)
+
+
+def remove(tx: Transaction, account: Account) -> None:
+    """With all that hangs from it. Scrub the database afterwards."""
+    _forget_guesses(tx, account)
+    tx.delete(account)
 
 
 def has_password(account: Account | None, password: str) -> bool:
@@ -87,6 +93,10 @@ def has_password(account: Account | None, password: str) -> bool:
             return _hasher.verify(account.password_hash, _encode(password))
         except VerificationError:
             return False
+
+
+def _forget_guesses(tx: Transaction, account: Account) -> None:
+    tx.execute(delete(Guess).filter_by(name_sha256=digest(account.folded_name)))
 
 
 def _encode(password: str) -> bytes:

@@ -9,6 +9,7 @@ router = APIRouter(
     prefix="/v1",
     responses={
         "4XX": {"model": Problem, "description": "Refused"},
+        413: {"description": "The body is too large", "content": {"text/plain": {}}},
         503: {"model": Problem, "description": "The database is away or full"},
     },
 )

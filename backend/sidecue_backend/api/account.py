@@ -126,7 +126,7 @@ def delete_account(
     """With its sessions, devices, invitations and notes. It cannot be undone."""
     _confirm(database, reader, given, request)
     with database.begin() as tx:
-        tx.delete(tx.get_one(tables.Account, reader.id))
+        people.remove(tx, tx.get_one(tables.Account, reader.id))
     database.scrub()
     response.delete_cookie(COOKIE)
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sidecue_backend.api.asking import Body, Day, Db, Id, Paged, Reader, WearerId, Zone, today
 from sidecue_backend.database import tables
-from sidecue_backend.log import access, editing, exports, finding, reading, scores
+from sidecue_backend.log import access, editing, expiry, exports, finding, reading, scores
 from sidecue_backend.log.paging import Page, page_of
 from sidecue_backend.log.views import Cue, Note, SessionLog, Span, Summary, Turn, Verdict
 from sidecue_bridge.protocol.base import LATEST_TIME
@@ -81,7 +81,10 @@ def change_session(
             editing.keep(session, changes.is_kept)
         for label, name in changes.players.items():
             editing.rename(tx, session, label, name)
-        return reading.summaries(tx, reader, [session])[0]
+        [summary] = reading.summaries(tx, reader, [session])
+    if changes.is_kept is False:
+        expiry.sweep(database)
+    return summary
 
 
 @router.delete("/sessions/{session_id}", status_code=204, summary="Delete a session")

@@ -60,6 +60,6 @@ def _delete(database: Database, name: str, is_confirmed: bool) -> None:
         account = people.named(tx, name)
         if not is_confirmed:
             raise UsageError(f"This deletes {account.name}'s account and log for good. Add --yes.")
-        tx.delete(account)
+        people.remove(tx, account)
     database.scrub()
     print(f"Deleted {account.name}.", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, time, timedelta
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, exists, or_, select
@@ -59,9 +60,7 @@ def _mentions(reader: Account, term: str) -> ColumnElement[bool]:
         if term.isascii() and "'" not in term:
             return column.icontains(term, autoescape=True)
         # SQLite's LIKE knows the cases of ASCII alone.
-        letters = ({c, c.lower()[0], c.upper()[0], c.replace("'", "\u2019")} for c in term)
-        pattern = "".join(f"(?:{'|'.join(map(re.escape, sorted(each)))})" for each in letters)
-        return column.regexp_match(pattern)
+        return column.regexp_match("".join(map(_any_spelling, normalize("NFC", term))))
 
     in_note = exists().where(
         Note.session_id == Session.id, has(Note.text), access.readable_note(reader)
@@ -74,3 +73,10 @@ def _mentions(reader: Account, term: str) -> ColumnElement[bool]:
         in_note,
         access.readable(reader, words=True) & in_words,
     )
+
+
+def _any_spelling(letter: str) -> str:
+    """A pattern for it in either case, with its accent joined or apart."""
+    cases = {letter, letter.lower()[0], letter.upper()[0], letter.replace("'", "\u2019")}
+    spellings = cases | {normalize("NFD", each) for each in cases}
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"

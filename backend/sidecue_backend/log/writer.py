@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from threading import Event, Thread
 from time import monotonic
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 ROUND_SECONDS = 0.2  # a killed server may lose one second of its log, and no more
 RENEW_SECONDS = 2.0
 REVOKE_SECONDS = 0.5
+STALL_SECONDS = 8.0
+FAREWELL_SECONDS = 15.0  # for the last writes of a server that stops
 LEASE = timedelta(seconds=6)  # a killed server's sessions read as interrupted after this
 BATCH = 500  # statements of one session in one round, so that none holds up the others
 MOST_UNSAVED = 100  # ended sessions that wait for the database to come back
@@ -37,7 +39,8 @@ WORKING = Logging(working=True, message="Logging works again.")
 class _Entry:
     recorder: Recorder
     state: Logging = WORKING
-    written_at: float | None = None
+    is_open: bool = False  # in the database
+    written_at: float = field(default_factory=monotonic)  # or begun
 
 
 class Writer:
@@ -55,11 +58,12 @@ class Writer:
         stop = Event()
         thread = Thread(target=self._run, args=(stop,), name="log writer", daemon=True)
         thread.start()
+        Thread(target=self._watch, args=(stop,), name="log watch", daemon=True).start()
         try:
             yield
         finally:
             stop.set()
-            thread.join()
+            thread.join(FAREWELL_SECONDS)
 
     def _run(self, stop: Event) -> None:
         checked_at = monotonic()
@@ -71,6 +75,13 @@ class Writer:
         self._round()
         while any(entry.recorder.waiting and entry.state is WORKING for entry in self._entries):
             self._round()
+
+    def _watch(self, stop: Event) -> None:
+        """A disk or a database that hangs raises nothing, so the writer cannot report it."""
+        while not stop.wait(ROUND_SECONDS):
+            for entry in [*self._entries]:
+                if entry.state is WORKING and monotonic() - entry.written_at > STALL_SECONDS:
+                    self._tell(entry, STOPPED, TimeoutError())
 
     def _round(self) -> None:
         for entry in [*self._entries]:
@@ -96,14 +107,14 @@ class Writer:
         ended = recorder.ended  # read first: nothing is appended after it is set
         batch = [recorder.waiting[at] for at in range(min(BATCH, len(recorder.waiting)))]
         is_last = ended is not None and len(batch) == len(recorder.waiting)
-        is_due = entry.written_at is None or monotonic() - entry.written_at > RENEW_SECONDS
+        is_due = not entry.is_open or monotonic() - entry.written_at > RENEW_SECONDS
         if entry.state is not DELETED and (batch or is_last or is_due):
             try:
                 is_there = self._commit(entry, batch, is_last)
             except (IntegrityError, DataError) as error:  # trying again would fail again
                 self._tell(entry, STOPPED, error)
             else:
-                entry.written_at = monotonic()
+                entry.is_open, entry.written_at = True, monotonic()
                 self._tell(entry, WORKING if is_there else DELETED)
         for _ in batch:
             recorder.waiting.popleft()
@@ -121,7 +132,7 @@ class Writer:
             is_complete=ending in ("finished", "revoked", "shutdown"),
         )
         with self._database.begin() as tx:
-            if entry.written_at is None and not tx.get(tables.Session, recorder.opening.session):
+            if not entry.is_open and not tx.get(tables.Session, recorder.opening.session):
                 sensitivity = _open(tx, recorder)
             if not tx.scalar(renewal.returning(tables.Session.id)):
                 return False
