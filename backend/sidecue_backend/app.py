@@ -13,17 +13,19 @@ import uvicorn
 from fastapi import FastAPI, Request, Response, WebSocket
 from fastapi.responses import JSONResponse
 
-from sidecue_backend import api
+from sidecue_backend import api, metrics
 from sidecue_backend.api import problems
 from sidecue_backend.database import Database
 from sidecue_backend.guards import PrivateHeaders, SameOrigin
+from sidecue_backend.json_logs import log_config
 from sidecue_backend.log.expiry import keep_sweeping
 from sidecue_backend.log.writer import Writer
+from sidecue_backend.metering import Counted, TimedSession
 from sidecue_backend.page.routes import mount_page
 from sidecue_backend.registry import Registry
 from sidecue_backend.review import mount_review
 from sidecue_backend.review.rendering import refusal_page
-from sidecue_backend.session import Session
+from sidecue_backend.settings import ServerSettings
 from sidecue_backend.stream import stream
 from sidecue_backend.tokens import Tokens
 from sidecue_bridge.protocol import LIMITS, STREAM_PATH
@@ -42,7 +44,12 @@ def create_app(
     database = database.database if isinstance(database, Tokens) else database
     tokens = Tokens(database)
     writer = Writer(database, tokens)
-    registry = Registry(partial(Session, stages), most_sessions, writer.follow, tokens.wearer_of)
+    registry = Registry(
+        partial(TimedSession, stages),
+        most_sessions,
+        partial(Counted, writer.follow),
+        tokens.wearer_of,
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -77,6 +84,7 @@ def create_app(
         await stream(socket, tokens, registry)
 
     app.include_router(api.router)
+    app.include_router(metrics.router)
     mount_review(app)
     mount_page(app)
     return app
@@ -92,7 +100,8 @@ def _refuse(request: Request, error: Exception) -> Response:
 def server_for(app: FastAPI, **options: Any) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
-        log_level="warning",
+        log_config=log_config(ServerSettings().log_level),
+        access_log=False,
         ws_max_size=LIMITS.message_bytes,
         ws_per_message_deflate=False,
         # At batch pace the answer to a ping waits behind all the media that is not yet read.

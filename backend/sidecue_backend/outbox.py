@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 
+from sidecue_backend.metrics import DROPS
 from sidecue_bridge.protocol import (
     End,
     Logging,
@@ -32,6 +33,7 @@ class Outbox:
         if len(self._messages) >= SIZE:
             spare = (m for m in self._messages if isinstance(m, People | Prompt))
             self._messages.remove(next(spare, self._messages[0]))
+            DROPS.labels("message").inc()
         self._messages.append(message)
         self._changed.set()
 

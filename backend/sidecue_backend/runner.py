@@ -6,6 +6,7 @@ from time import monotonic
 
 from sidecue_backend.gaps import GapFinder
 from sidecue_backend.inbox import Inbox
+from sidecue_backend.metrics import DROPS
 from sidecue_backend.observer import Ended, Ending, Told
 from sidecue_backend.outbox import Outbox
 from sidecue_backend.pcm import Audio
@@ -84,12 +85,14 @@ class Runner:
     async def see(self, frame: Media) -> None:
         waiting = self._inbox.seconds if self.is_live else 0
         if self._is_paused or not self._shutter.admits(frame.time, self.received_until, waiting):
+            DROPS.labels("frame").inc()
             return
         if not self.is_live:
             await self._look(frame)
             return
         if self._newest_frame.full():
             self._newest_frame.get_nowait()
+            DROPS.labels("frame").inc()
         self._newest_frame.put_nowait(frame)
 
     async def ask(self, action: Action) -> None:
@@ -139,6 +142,7 @@ class Runner:
                 return message
             if self.now() <= message.expires_at and not self._is_paused:
                 return message
+            DROPS.labels("cue").inc()
 
     def note_end(self, how: Ending) -> None:
         """Only the first call counts."""

@@ -1,10 +1,15 @@
 """Where the server keeps its state, and how much it takes on."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+
+def _split(given: str | list[str]) -> list[str]:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
 class ServerSettings(BaseSettings):
@@ -15,4 +20,8 @@ class ServerSettings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("sidecue"))
     database: str | None = None
     sessions: int = Field(default=4, ge=1)
-    origins: list[str] = Field(default=[])
+    origins: Annotated[list[str], NoDecode, BeforeValidator(_split)] = Field(default=[])
+    log_level: Annotated[Literal["info", "warning", "error"], BeforeValidator(str.lower)] = (
+        "warning"
+    )
+    metrics_token: str | None = Field(default=None, repr=False)

@@ -11,6 +11,7 @@ from typing import Any
 from fastapi import WebSocket, WebSocketDisconnect
 from fastapi.concurrency import run_in_threadpool  # not asyncio's, which the models may fill
 
+from sidecue_backend.metrics import REFUSALS
 from sidecue_backend.pcm import PcmDecoder
 from sidecue_backend.registry import Ousting, Place, Registry
 from sidecue_backend.tokens import Tokens
@@ -54,6 +55,7 @@ async def stream(socket: WebSocket, tokens: Tokens, registry: Registry) -> None:
 
 
 async def _refuse(socket: WebSocket, code: str, message: str) -> None:
+    REFUSALS.labels(code).inc()
     with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):  # it has gone, or stalled
         async with asyncio.timeout(FAREWELL_SECONDS):
             await socket.send_text(Error(code=code, message=message, fatal=True).model_dump_json())
