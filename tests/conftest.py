@@ -12,6 +12,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if "stages" in item.fixturenames or item.path.parent.name == "models":
+        item.add_marker("models")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SIDECUE_HOME", str(tmp_path / "home"))
