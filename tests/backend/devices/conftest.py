@@ -1,0 +1,53 @@
+from dataclasses import dataclass, field
+
+import numpy as np
+import pytest
+from fakes import Detectors
+
+from sidecue_backend.commands.demo import SCENE
+from sidecue_backend.witness import Witness
+from sidecue_bridge.recording import AUDIO, Recording
+
+
+@dataclass
+class Noted:
+    """What the server's sessions have accepted and told."""
+
+    events: list = field(default_factory=list)
+
+    def of(self, kind):
+        return [event for event in list(self.events) if isinstance(event, kind)]
+
+
+@pytest.fixture
+def noted(monkeypatch):
+    noted, note = Noted(), Witness.note
+
+    def keep(self, time, events):
+        noted.events.extend(events := list(events))
+        note(self, time, events)
+
+    monkeypatch.setattr(Witness, "note", keep)
+    return noted
+
+
+@pytest.fixture
+def camera():
+    """Detectors that keep the pictures which reach them."""
+
+    class Watching(Detectors):
+        def faces(self, picture):
+            self.seen.append(np.asarray(picture))
+            return []
+
+    watching = Watching()
+    watching.seen = []
+    return watching
+
+
+@pytest.fixture
+def question():
+    """PCM of the demo's "Sam, are you free on Saturday morning?", and a second of silence."""
+    sound = b"".join(item.pcm for item in Recording(SCENE).sound())
+    start, end = (2 * int(AUDIO.rate * seconds) for seconds in (10.8, 14.1))
+    return sound[start:end] + bytes(2 * AUDIO.rate)
