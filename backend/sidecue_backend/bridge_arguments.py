@@ -20,8 +20,15 @@ def add_bridge_command(command: Callable[[str, str], ArgumentParser]) -> None:
     halo.add_argument("--no-video", action="store_true", help="leave the camera off")
     halo.add_argument(
         "--still-seconds",
-        type=between(float, 1, 60),
+        type=between(int, 1, 60),
         default=5,
         metavar="N",
         help="seconds between stills (default: 5)",
     )
+    settings = halo.add_argument_group("the wearer's settings")
+    settings.add_argument("--preset", choices=["standard", "quiet", "easy_read", "everything"])
+    settings.add_argument("--sensitivity", type=between(int, 1, 5), metavar="1-5")
+    settings.add_argument("--cue-seconds", type=between(float, 1, 30), metavar="1-30")
+    settings.add_argument("--text-size", choices=["normal", "large"])
+    settings.add_argument("--contrast", choices=["soft", "normal", "high"])
+    settings.add_argument("--palette", choices=["standard", "colour_blind", "plain"])

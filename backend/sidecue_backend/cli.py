@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sidecue_backend.account_arguments import add_account_commands, add_database_option
 from sidecue_backend.arguments import between
+from sidecue_backend.bridge_arguments import add_bridge_command
 from sidecue_backend.errors import UsageError
 from sidecue_backend.model_arguments import add_backbone_flags, add_model_commands
 
@@ -92,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     for runs_models in (demo, replay, serve):
         add_backbone_flags(runs_models)
 
+    add_bridge_command(command)
     add_account_commands(command)
     add_model_commands(command)
     return parser

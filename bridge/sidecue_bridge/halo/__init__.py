@@ -1,0 +1,1 @@
+"""Brilliant Labs Halo. It needs the halo extra."""

@@ -1,0 +1,86 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from sidecue_bridge.halo import glasses
+from sidecue_bridge.halo.glasses import Packets, Press, Still
+from sidecue_bridge.halo.presenter import Presenter
+from sidecue_bridge.protocol import (
+    AskRecap,
+    Bookmark,
+    Continue,
+    Cue,
+    Pause,
+    Recap,
+    Verdict,
+    WearerSettings,
+)
+
+EXAMPLES = json.loads((Path(__file__).parents[2] / "docs/protocol.examples.json").read_text())
+CUE = Cue(**EXAMPLES["server"]["cue"])
+
+
+def words(layout):
+    return " ".join(line.text for line in layout.lines) if layout else ""
+
+
+@pytest.fixture
+def presenter():
+    presenter = Presenter(WearerSettings())
+    assert words(presenter.screen("listening", 0)) == "Listening"
+    assert presenter.screen("listening", 2) is None
+    return presenter
+
+
+def test_a_cue_stays_for_its_seconds(presenter):
+    presenter.take(CUE, 10)
+    assert presenter.screen("listening", 12.9) == CUE.layout
+    assert presenter.screen("listening", 13) is None
+
+
+@pytest.mark.parametrize("state", ["paused", "no_audio", "disconnected"])
+def test_no_cue_hides_that_hearing_has_stopped_or_comes_back_after(presenter, state):
+    presenter.take(CUE, 10)
+    assert presenter.screen(state, 10.5) == presenter.notice(state)
+    assert words(presenter.screen("listening", 11)) == "Listening"
+
+
+def test_running_behind_shows_between_cues(presenter):
+    presenter.take(CUE, 10)
+    assert presenter.screen("behind", 11) == CUE.layout
+    assert words(presenter.screen("behind", 13)) == "Running behind"
+
+
+def test_a_long_press_marks_the_cue_wrong_or_else_bookmarks(presenter):
+    presenter.take(CUE, 10)
+    assert presenter.press(Press.LONG, "listening", 11) == Verdict(cue=CUE.id, right=False)
+    assert words(presenter.screen("listening", 11)) == "Marked wrong"
+    assert presenter.press(Press.LONG, "listening", 20) == Bookmark()
+
+
+def test_a_double_press_pauses_in_any_state(presenter):
+    assert presenter.press(Press.DOUBLE, "disconnected", 3) == Pause()
+    assert presenter.press(Press.SINGLE, "paused", 4) is None
+    assert presenter.press(Press.DOUBLE, "paused", 5) == Continue()
+
+
+def test_presses_turn_the_pages_of_a_recap_in_the_displays_letters(presenter):
+    assert presenter.press(Press.SINGLE, "listening", 3) == AskRecap()
+    presenter.take(Recap(text="Zoë said: " + "meet at the café " * 10), 3)
+    pages = []
+    while page := presenter.screen("listening", 4):
+        pages.append(words(page))
+        assert presenter.press(Press.SINGLE, "listening", 4) is None
+    assert len(pages) > 1
+    assert " ".join(pages) == "Zoe said:" + " meet at the cafe" * 10
+
+
+def test_a_still_that_is_cut_off_or_endless_does_not_spoil_the_next():
+    packets = Packets()
+    start, end = bytes([glasses.STILL_START]), bytes([glasses.STILL_END])
+    part = bytes([glasses.STILL_PART]) + b"x" * 200
+    for packet in [part, end, start, *[part] * 3000, end, start, part]:
+        assert packets.read(packet, 1) is None
+    assert [packets.read(packet, 2) for packet in (start, part)] == [None, None]
+    assert packets.read(end, 3.5) == Still(b"x" * 200, 1.5)
