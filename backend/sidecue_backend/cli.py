@@ -90,7 +90,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     serve.add_argument("--open", action="store_true", help="open the page in a browser")
     add_database_option(serve)
-    for runs_models in (demo, replay, serve):
+
+    doctor = command("doctor", "Check the libraries, the models, the database and the speed.")
+    add_database_option(doctor)
+    for runs_models in (demo, replay, serve, doctor):
         add_backbone_flags(runs_models)
 
     add_bridge_command(command)
