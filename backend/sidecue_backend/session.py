@@ -41,6 +41,7 @@ class Session:
         if (names := self.settings.wearer.names) != self._names:
             self._conversation.set_names(names)
             self._names = names
+        self._conversation.forecasts = self._teller.wants_forecasts
         match given:
             case Audio():
                 yield from self._conversation.hear(given.time, given.samples)

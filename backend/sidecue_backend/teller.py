@@ -35,6 +35,10 @@ class Teller:
         self.settings = protocol.Settings()
         self._settle()
 
+    @property
+    def wants_forecasts(self) -> bool:
+        return "forecast" in self._subscribed or bool(self._policy.settings.cues.get("next"))
+
     def is_due(self, message: ServerMessage) -> bool:
         return message.type not in BY_SUBSCRIPTION or message.type in self._subscribed
 

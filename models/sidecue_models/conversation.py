@@ -1,6 +1,7 @@
 """One session's models, joined: sound and sightings in; turns with their referents out."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,6 +24,9 @@ from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.stages import Stages
 
 PLACE_HOLDS_SECONDS = 1.5  # after this the wearer may have turned, and no direction is given
+# Work that no answer needs yet is done beside the hearing. What needs it waits for it, so the
+# results are the same however the threads run.
+_AHEAD = ThreadPoolExecutor(thread_name_prefix="ahead")
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class _Frames:
     speaker: int | None
     faces: int
     pictures: list[Image.Image]
-    tokens: tuple[torch.Tensor, ...]
+    tokens: Future[tuple[torch.Tensor, ...]]
 
 
 class Conversation:
@@ -42,16 +46,19 @@ class Conversation:
         self._lookback = Lookback()
         self._roster = Roster(stages.voices.match)
         self._judge = Judge(stages.referent)
+        self._catching_up: Future[None] | None = _AHEAD.submit(self._judge.reader.catch_up)
         self._early_frames: _Frames | None = None
-        self._forecast_is_due = False
+        self._has_decided = self._has_paused = False
+        self.forecasts = True  # each costs a pass of the model, so they can be turned off
 
     def hear(self, time: float, samples: Samples) -> Iterator[Event]:
         # These come with the next sound, so that the last turn's cue did not wait for them.
-        if self._forecast_is_due:
-            self._forecast_is_due = False
-            chances = self._judge.next_speaker(self._roster.seats.present)
-            yield Forecast(self._listener.heard_until, chances)
-        self._judge.reader.catch_up()
+        if self._has_decided:
+            self._has_decided = False
+            if self._has_paused and self.forecasts and self._referent.style.forecast:
+                chances = self._judge.next_speaker(self._roster.seats.present)
+                yield Forecast(self._listener.heard_until, chances)
+            self._catching_up = _AHEAD.submit(self._judge.reader.catch_up)
         yield from self._follow(self._listener.hear(time, samples))
 
     def see(self, sighting: Sighting) -> Seen:
@@ -80,7 +87,7 @@ class Conversation:
 
     def _merged(self, merges: list[Merged]) -> Iterator[Merged]:
         for merge in merges:
-            self._judge.rename(merge.source, merge.into)
+            self._ready_judge().rename(merge.source, merge.into)
             yield merge
 
     def _decide(self, speech: Speech, who: Attribution) -> Iterator[Event]:
@@ -90,9 +97,9 @@ class Conversation:
         for clause in speech.clauses:
             text = self._names.mark(clause.text)
             faced = looks(self._lookback, seats.by_track, clause.start, clause.end)
-            tokens = frames.tokens if frames else ()
+            tokens = frames.tokens.result() if frames else ()
             line = Line(speaker, text, clause.start, clause.end, faced, tokens)
-            meaning = self._judge.understand(line, listeners)
+            meaning = self._ready_judge().understand(line, listeners)
             yield Turn(
                 start=clause.start,
                 end=clause.end,
@@ -111,7 +118,13 @@ class Conversation:
             if meaning.name:
                 yield meaning.name
             frames = None  # they serve all the clauses of a stretch
-        self._forecast_is_due = speech.stretch.closed and self._referent.style.forecast > 0
+        self._has_decided, self._has_paused = True, speech.stretch.closed
+
+    def _ready_judge(self) -> Judge:
+        reading, self._catching_up = self._catching_up, None
+        if reading:
+            reading.result()
+        return self._judge
 
     def _frames_for(self, speech: Speech, speaker: int | None) -> _Frames | None:
         start, end, early = speech.stretch.start, speech.stretch.end, self._early_frames
@@ -127,7 +140,7 @@ class Conversation:
                 return early
         marked = partial(marks_of, players=self._roster.seats.by_track)
         pictures = prompted_frames(self._lookback, start, end, speaker, marked, style)
-        tokens = tuple(map(self._referent.backbone.encode, pictures))
+        tokens = _AHEAD.submit(lambda: tuple(map(self._referent.backbone.encode, pictures)))
         return _Frames(start, speaker, len(sighting.faces), pictures, tokens)
 
     def _place_of(self, speaker: int | None) -> float | None:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import fakes
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from sidecue_backend.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
+from sidecue_models.hearing.floor import HOP_SAMPLES
 from sidecue_models.hearing.listener import Listener, finished_words
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE, Tape
@@ -132,3 +135,20 @@ def test_the_real_encoder_tells_voices_apart(stages, demo):
 )
 def test_a_hinted_name_counts_only_in_place_of_a_like_sound(plain, hinted, is_taken):
     assert WearerNames(["Priya"]).were_misheard(plain, hinted) is is_taken
+
+
+def test_the_segmenter_rests_until_the_sound_falls():
+    segmenter, reads = fakes.Segmenter(), []
+    listener = Listener(
+        SimpleNamespace(activity=lambda window: reads.append(0) or segmenter.activity(window)),
+        fakes.Voices(),
+        fakes.Recogniser(),
+    )
+    list(listener.hear(0, talk(3, (QUESTION, 2.5), 3)))
+    assert len(reads) < 0.4 * 8.5 * RATE / HOP_SAMPLES
+
+
+@pytest.mark.parametrize("seconds", [1.0, 1.12, 1.24])
+def test_a_resting_segmenter_does_not_delay_a_pause(seconds):
+    [(_, end, _, reported)] = clauses_of(talk(1, (QUESTION, seconds), 2))
+    assert reported - end < 0.25 + HOP_SAMPLES / RATE

@@ -16,6 +16,7 @@ KEPT_FRAMES = round(12 / STEP)
 EDGE_SECONDS = 0.041  # from the middle of a window's last frame to the window's end
 SPEAKING = 0.5
 PAUSE_FRAMES = 12  # 0.2 s. Every cue waits this long; less cuts sentences between words
+PAUSE_SAMPLES = PAUSE_FRAMES * STEP_SAMPLES
 SHORTEST_FRAMES = 9  # 0.15 s, under the length of any word
 REACH_BACK_FRAMES = 40  # how much of a speaker's start may lie under the last speaker's end
 
@@ -38,18 +39,19 @@ class Floor:
         self._released = -np.inf
         self._holder: int | None = None  # lane of the last stretch released
 
-    def update(self, window_end: float, window: NDArray[np.float32]) -> None:
-        """Take the activity of a window that ends one hop after the last."""
+    def update(self, window_end: float, window: NDArray[np.float32], hops: int) -> None:
+        """Take the activity of a window that ends so many hops after the last."""
+        new = hops * HOP_FRAMES
         if not self._activity.size:
             self._activity = np.zeros((KEPT_FRAMES, window.shape[1]), np.float32)
         self._newest = window_end - EDGE_SECONDS
-        self._activity = np.roll(self._activity, -HOP_FRAMES, axis=0)
-        known = self._activity[-len(window) : -HOP_FRAMES]
-        _, order = linear_sum_assignment(known.T @ window[:-HOP_FRAMES], maximize=True)
+        self._activity = np.roll(self._activity, -new, axis=0)
+        known = self._activity[-len(window) : -new]
+        _, order = linear_sum_assignment(known.T @ window[:-new], maximize=True)
         window = window[:, order]
         # The newest window has heard the most of what followed, so it weighs the most.
-        known[:] = 0.4 * known + 0.6 * window[:-HOP_FRAMES]
-        self._activity[-HOP_FRAMES:] = window[-HOP_FRAMES:]
+        known[:] = 0.4 * known + 0.6 * window[:-new]
+        self._activity[-new:] = window[-new:]
 
     def current(self) -> Stretch | None:
         """The earliest stretch that has not been released."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sidecue_models.hearing.floor import HOP_SAMPLES, Floor, Stretch
+from sidecue_models.hearing.floor import HOP_SAMPLES, PAUSE_SAMPLES, Floor, Stretch
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
 from sidecue_models.hearing.tape import RATE, Samples, Tape
@@ -19,6 +19,9 @@ UNDER_WAY_SECONDS = 0.8
 # Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
 FIRST_READ_SECONDS, REREAD_SECONDS = 3.0, 1.3
 CUT_AT_COMMA_SECONDS, CUT_ANYWHERE_SECONDS = 4.2, 6.5
+# The segmenter is the one model that never rests. Only a pause is urgent, so until the sound falls
+# to this share of the speaker's level, it reads at every third hop.
+LAZY_HOPS, HUSH = 3, 0.4
 GHOST_SECONDS = 0.5  # anything shorter that the segmenter finds only in hindsight is an echo
 GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
 
@@ -86,13 +89,17 @@ class Listener:
 
     def _restart(self, time: float) -> None:
         self._tape, self._floor = Tape(time), Floor()
+        self._unread_hops = 0
         self._announced = False
         self._read_at = 0.0
         self._cut_at: float | None = None
 
     def _hop(self) -> Iterator[Speech]:
-        now = self._tape.end
-        self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)))
+        now, hops = self._tape.end, self._unread_hops + 1
+        self._unread_hops = hops if hops < LAZY_HOPS and not self._may_have_paused() else 0
+        if self._unread_hops:
+            return
+        self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)), hops)
         while (stretch := self._floor.current()) and stretch.closed:
             if stretch.end - stretch.start < GHOST_SECONDS and now - stretch.end > 2:
                 self._floor.release(stretch.end, stretch.lane)
@@ -107,6 +114,12 @@ class Listener:
         elif length >= UNDER_WAY_SECONDS and not self._announced:
             self._announced = True
             yield self._speech(stretch)
+
+    def _may_have_paused(self) -> bool:
+        if (stretch := self._floor.current()) is None:
+            return False
+        spoken = self._tape.between(stretch.start, stretch.end)
+        return not len(spoken) or self._tape.last(PAUSE_SAMPLES).std() < HUSH * spoken.std()
 
     def _read(self, stretch: Stretch, whole: bool) -> Iterator[Speech]:
         resumed = self._cut_at is not None and stretch.start - self._cut_at < 0.05
