@@ -40,6 +40,13 @@ def add_model_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     bench = command("bench", "Time each stage on a recording.")
     bench.add_argument("file", type=Path)
     bench.add_argument("--json", action="store_true", help="print the figures as JSON")
+    bench.add_argument(
+        "--sessions",
+        type=between(int, 1, 64),
+        metavar="N",
+        help="instead, play it as N wearers at once, and count those served in time",
+    )
+    _add_fps(bench)
     add_backbone_flags(bench)
 
 
@@ -140,10 +147,14 @@ def _add_eval(parser: ArgumentParser) -> None:
 
 def _add_scenes(parser: ArgumentParser) -> None:
     parser.add_argument("--fast", action="store_true", help="go as fast as the models can")
+    parser.add_argument("--no-vlm", action="store_true", help="answer by the classifiers alone")
+    _add_fps(parser)
+
+
+def _add_fps(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fps", type=between(float, 0, 60), default=10, help="0 for no camera (default: 10)"
     )
-    parser.add_argument("--no-vlm", action="store_true", help="answer by the classifiers alone")
 
 
 def _add_mmsi(parser: ArgumentParser, required: bool) -> None:

@@ -1,5 +1,6 @@
 """Hearing, seeing, who is who, and the referent model."""
 
+import logging
 import os
 import warnings
 
@@ -11,3 +12,5 @@ os.environ.update(
 )
 # peft announces that its 1.0 will need transformers 5. Our bounds keep both below that.
 warnings.filterwarnings("ignore", "Support for Transformers", FutureWarning)
+# On import, bitsandbytes advises a kernel from the hub, whether or not 4 bits were asked for.
+logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)

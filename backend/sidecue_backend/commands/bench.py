@@ -8,14 +8,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
 
-from sidecue_backend.commands.measuring import played, print_figures
+from sidecue_backend.commands.measuring import Received, played, played_together, print_figures
 from sidecue_backend.errors import UsageError
 from sidecue_backend.model_arguments import model_settings
 from sidecue_backend.pcm import Audio
@@ -27,8 +27,8 @@ from sidecue_models.events import Turn
 from sidecue_models.hearing.tape import Samples, Tape
 from sidecue_models.stages import Stages
 
-FPS = 10
 PLAIN_DECISIONS = 3  # each takes many seconds
+IN_TIME_SECONDS = 1.5
 
 
 @dataclass
@@ -44,11 +44,15 @@ def run(options: Namespace) -> None:
     recording, settings = Recording(options.file), model_settings(options)
     recording.require_sound()
     with closing(Stages.load(settings)) as stages:
+        if options.sessions:
+            wearers = played_together(stages, recording, options.fps, options.sessions)
+            print_figures(delays_of(wearers), options.json)
+            return
         print("Timing each stage, then a replay, then the plain way.", file=sys.stderr)
-        timed = _stage_by_stage(stages, recording)
+        timed = _stage_by_stage(stages, recording, options.fps)
         if not timed.decisions:
             raise UsageError(f"Nobody speaks in {options.file}, so there is no decision to time.")
-        replay = _seconds(played, stages, recording, FPS, True)
+        replay = _seconds(played, stages, recording, options.fps, True)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # before the plain way adds to it
         plain, prompts = (
             Plain(settings, stages.referent.backbone),
@@ -72,8 +76,24 @@ def run(options: Namespace) -> None:
     print_figures(figures, options.json)
 
 
-def _stage_by_stage(stages: Stages, recording: Recording) -> _Timed:
-    """A decision's time is all that hearing and judging spent from the turn's last sound on."""
+def delays_of(wearers: list[Received]) -> dict[str, object]:
+    """A delay runs from the end of a turn to its arrival. Cues alone would be too few to count."""
+    delays = [[m["received"] - m["end"] for m in told if m["type"] == "turn"] for told in wearers]
+    slowest = [round(float(np.percentile(each, 95)), 2) if each else None for each in delays]
+    return {
+        "sessions": len(wearers),
+        "refused": wearers.count([]),
+        "sessions_in_time": sum(delay is not None and delay < IN_TIME_SECONDS for delay in slowest),
+        "delay_p50": [round(median(each), 2) if each else None for each in delays],
+        "delay_p95": slowest,
+    }
+
+
+def _stage_by_stage(stages: Stages, recording: Recording, fps: float) -> _Timed:
+    """A decision's time is all that hearing and judging spent from the turn's last sound on.
+
+    It never runs ahead of real time, so that work done while people speak has its usual start.
+    """
     timed, tape, spent = _Timed(), Tape(0), deque[tuple[float, float]](maxlen=1000)
     session = Session(stages, Hello(token="bench", audio=AUDIO))
 
@@ -96,7 +116,9 @@ def _stage_by_stage(stages: Stages, recording: Recording) -> _Timed:
             ("referent", stages.referent.backbone, "read"),
         ]:
             stack.enter_context(patch.object(model, method, timing(stage, getattr(model, method))))
-        for item in recording.media(FPS):
+        opened = perf_counter()
+        for item in recording.media(fps or None):
+            sleep(max(0, opened + item.complete_at - perf_counter()))
             timed.seconds = item.complete_at
             if not isinstance(item, Sound):
                 session.feed(session.look(item.time, item.jpeg()))

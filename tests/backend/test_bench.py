@@ -1,0 +1,52 @@
+import json
+
+import fakes
+import pytest
+from media import write_recording
+
+from sidecue_backend.cli import main
+from sidecue_backend.commands import bench
+
+
+class Unplain:
+    def __init__(self, settings, backbone):
+        pass
+
+    def decide(self, speech, past, frames):
+        return "Player0"
+
+
+@pytest.fixture
+def figures(monkeypatch, tmp_path, capsys):
+    detectors = fakes.Detectors()
+    detectors.body = lambda picture, face: {}
+    monkeypatch.setattr(bench.Stages, "load", lambda _: fakes.fake_stages(detectors=detectors))
+    monkeypatch.setattr(bench, "Plain", Unplain)
+    path = write_recording(tmp_path / "a.wav", fakes.talk(0.3, (fakes.QUESTION, 1), 0.7))
+
+    def run(*flags):
+        assert main(["bench", str(path), "--json", *flags]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_bench_times_each_decision_and_stage(figures):
+    found = figures()
+    assert found["turns"] == 1
+    assert min(found[name] for name in ("real_time_factor", "peak_rss_mb", "words_ms_p50")) > 0
+    assert {"compute_ms_p50", "plain_ms_p50"} <= found.keys()
+
+
+def test_bench_counts_the_wearers_that_a_server_turns_away(figures, monkeypatch):
+    monkeypatch.setenv("SIDECUE_SESSIONS", "1")
+    monkeypatch.setattr("sidecue_backend.commands.measuring.STAGGER_SECONDS", 0)
+    monkeypatch.setattr("sidecue_bridge.client.RETRY_SECONDS", (0,))
+    found = figures("--sessions", "2")
+    assert (found["sessions"], found["refused"], found["delay_p95"].count(None)) == (2, 1, 1)
+
+
+def test_only_a_wearer_whose_turns_come_soon_is_in_time():
+    quick, slow = ([{"type": "turn", "end": 2, "received": 2 + delay}] for delay in (1.4, 1.6))
+    found = bench.delays_of([quick, slow, [{"type": "ready"}], []])
+    assert (found["sessions_in_time"], found["refused"]) == (1, 1)
