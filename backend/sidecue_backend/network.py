@@ -1,5 +1,6 @@
 """Where the server listens, and the links that lead to it."""
 
+import errno
 import socket
 from ipaddress import IPv4Address, IPv4Network
 
@@ -35,8 +36,15 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise UsageError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
+    except (OSError, TypeError) as error:  # TypeError: the name cannot be encoded
+        number = getattr(error, "errno", None)
+        if number == errno.EADDRINUSE:
+            cause = "It is in use, perhaps by another Sidecue. Stop that, or give another --port"
+        elif number == errno.EACCES:
+            cause = "That is not allowed. Give a --port above 1023"
+        else:
+            cause = "Give one of this computer's addresses, with no http:// and no port"
+        raise UsageError(f"Cannot listen on {host} port {port}. {cause}.") from error
 
 
 def origin(scheme: str, host: str, listener: socket.socket) -> str:

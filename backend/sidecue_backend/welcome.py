@@ -1,5 +1,6 @@
 """What a server prints once it is ready: the next step, as a link and as a QR code."""
 
+import os
 import sys
 import webbrowser
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ def greet(database: Database, local: str, lan: Lan | None) -> str:
         _say(f"Listen:    {local}/\nYour log:  {local}/review\n")
 
     if lan is None:
-        _say("To use a phone, start again with: sidecue serve --lan")
+        _say(f"To use a phone, start again with: {as_typed('serve --lan')}")
         return local + (path or "/")
     if path:
         _say("Or do it on a phone on this network. Scan this:")
@@ -51,6 +52,11 @@ def greet(database: Database, local: str, lan: Lan | None) -> str:
     _say("certificate itself. Choose Advanced or Show Details, and go on. The SHA-256 to compare:")
     _say(f"  {lan.sha256}")
     return local + (path or "/")
+
+
+def as_typed(command: str) -> str:
+    """Whoever started this with `uv run` has no `sidecue` on their path."""
+    return f"{'uv run ' * ('UV_RUN_RECURSION_DEPTH' in os.environ)}sidecue {command}"
 
 
 def qr_code(link: str) -> str:

@@ -1,11 +1,17 @@
 import json
 import re
+import signal
 import socket
+import ssl
 import subprocess
 import sys
+import webbrowser
 from pathlib import Path
+from threading import main_thread
+from urllib.parse import urlsplit
 
 import av
+import httpx
 import pytest
 from fakes import QUESTION, REMARK, fake_stages, talk
 from media import write_recording
@@ -16,6 +22,7 @@ from sidecue_backend.cli import main
 from sidecue_backend.commands import demo
 from sidecue_backend.database import tables
 from sidecue_backend.tokens import Tokens
+from sidecue_models.errors import ModelError
 from sidecue_models.stages import Stages
 
 
@@ -34,7 +41,8 @@ def faked(monkeypatch):
 def refusal(capsys, *arguments):
     assert main(list(map(str, arguments))) == 1
     out, err = capsys.readouterr()
-    [line] = [line for line in err.splitlines() if not line.startswith("Loading the models")]
+    progress = ("Loading the models", "This scene is", "The models get")
+    [line] = [line for line in err.splitlines() if not line.startswith(progress)]
     assert out == ""
     return line
 
@@ -82,8 +90,11 @@ def test_replay_saves_frames_and_a_video(capsys, recording, tmp_path):
 @pytest.mark.usefixtures("faked")
 def test_the_demo_leaves_a_session_with_its_words(capsys, recording, database, monkeypatch):
     monkeypatch.setattr(demo, "SCENE", Path(recording))
+    monkeypatch.setenv("UV_RUN_RECURSION_DEPTH", "1")
     assert main(["demo", "--fast", "--json"]) == 0
-    ready = json.loads(capsys.readouterr().out.splitlines()[0])
+    out, err = capsys.readouterr()
+    assert err.endswith("make your account:\n  uv run sidecue serve --open\n")
+    ready = json.loads(out.splitlines()[0])
     with database.begin() as tx:
         assert tx.get(tables.Session, ready["session"]).is_complete
         assert "What do you think?" in tx.scalars(select(tables.Turn.words)).all()
@@ -124,7 +135,45 @@ def test_a_port_that_is_taken_and_has_no_server(capsys, recording):
         address = f"127.0.0.1:{port}"
         assert "Cannot reach" in refusal(capsys, "replay", recording, "--url", address, "--token=x")
         taken.listen()
-        assert "Cannot listen" in refusal(capsys, "serve", "--port", port)
+        assert "give another --port" in refusal(capsys, "serve", "--port", port)
+    assert "no http://" in refusal(capsys, "serve", "--port=0", "--host=ü..")
+
+
+@pytest.mark.parametrize("command", [["demo", "--json"], ["serve", "--port=0"]])
+def test_a_model_that_cannot_be_fetched(capsys, monkeypatch, command):
+    def unreachable(settings):
+        raise ModelError("Cannot load the face model.")
+
+    monkeypatch.setattr(Stages, "load", unreachable)
+    assert refusal(capsys, *command) == "sidecue: Cannot load the face model."
+
+
+def test_a_missing_system_library(capsys, recording, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mediapipe", None)  # importing it raises, as without libGL
+    assert "apt-get install" in refusal(capsys, "replay", recording)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
+@pytest.mark.usefixtures("faked")
+def test_one_ctrl_c_stops_both_listeners(monkeypatch, home):
+    def visit(link):
+        try:
+            port = urlsplit(link).port
+            trust = ssl.create_default_context(cafile=home / "tls/127.0.0.2/authority.pem")
+            with httpx.Client(verify=trust, trust_env=False, timeout=60) as client:
+                for origin in ("http://127.0.0.1", "https://127.0.0.2"):
+                    answers.append(client.get(f"{origin}:{port}/healthz").status_code)
+        finally:
+            signal.pthread_kill(main_thread().ident, signal.SIGINT)
+
+    answers = []
+    monkeypatch.setattr(webbrowser, "open", visit)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
+    try:
+        assert main(["serve", "--open", "--port=0", "--lan=127.0.0.2"]) == 130
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert answers == [200, 200]
 
 
 def test_help_loads_no_heavy_library():
@@ -137,4 +186,4 @@ def test_help_loads_no_heavy_library():
     assert "replay" in done.stdout
     loaded = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
     assert "argparse" in loaded
-    assert not loaded & {"fastapi", "numpy", "pydantic", "sqlalchemy", "torch"}
+    assert not loaded & {"av", "cryptography", "fastapi", "numpy", "pydantic", "ray", "sqlalchemy"}

@@ -43,7 +43,14 @@ def run(options: Namespace) -> None:
             replay.stream(
                 replay_options, _server(database, model_settings(options)), keep_words=True
             )
-            print("The session is in your log. To see it: sidecue serve --open", file=sys.stderr)
+            print(_way_to_the_log(database, options), file=sys.stderr)
+
+
+def _way_to_the_log(database: Database, options: Namespace) -> str:
+    command = welcome.as_typed("serve --open" + " --database URL" * bool(options.database))
+    with database.begin() as tx:
+        step = 'choose "Your log"' if setup.owner(tx) else "make your account"
+    return f"\nThis session is in your log. To see it, run this, and {step}:\n  {command}"
 
 
 @contextmanager

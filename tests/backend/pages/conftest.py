@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from fakes import QUESTION, REMARK, jpeg, talk
+from media import write_recording
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 45_000  # for a loaded machine
@@ -37,6 +39,22 @@ def launch():
 @pytest.fixture(scope="module")
 def browser(launch):
     with launch() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser_in_a_room(launch, tmp_path_factory):
+    """Its microphone hears a remark and a question, again and again, and it has a camera."""
+    folder = tmp_path_factory.mktemp("room")
+    write_recording(folder / "room.wav", talk(0.5, (REMARK, 1.2), 0.5, (QUESTION, 1.2), 0.8))
+    (folder / "room.mjpeg").write_bytes(jpeg((320, 180)) * 3)
+    with launch(
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={folder / 'room.wav'}",
+        f"--use-file-for-fake-video-capture={folder / 'room.mjpeg'}",
+        "--host-resolver-rules=MAP sidecue.test 127.0.0.1",
+    ) as started:
         yield started
 
 

@@ -12,8 +12,7 @@ from threading import Thread
 
 import fakes
 import pytest
-from fakes import QUESTION, REMARK, fake_stages, talk
-from media import write_recording
+from fakes import fake_stages
 from PIL import Image
 from playwright.sync_api import expect
 from relay import relayed
@@ -38,24 +37,13 @@ LIVE_TRACKS = "tracks.filter((t) => t.readyState === 'live').map((t) => t.kind)"
 
 
 @pytest.fixture(scope="module")
-def browser(launch, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("room")
-    sound = talk(0.5, (REMARK, 1.2), 0.5, (QUESTION, 1.2), 0.8)
-    write_recording(folder / "room.wav", sound)
-    (folder / "room.mjpeg").write_bytes(fakes.jpeg((320, 180)) * 3)
-    with launch(
-        "--use-fake-ui-for-media-stream",
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-audio-capture={folder / 'room.wav'}",
-        f"--use-file-for-fake-video-capture={folder / 'room.mjpeg'}",
-        "--host-resolver-rules=MAP sidecue.test 127.0.0.1",
-    ) as started:
-        yield started
+def browser(browser_in_a_room):
+    return browser_in_a_room
 
 
 class OneFace(fakes.Detectors):
     def faces(self, picture):
-        return [Face((0.1, 0.2, 0.3, 0.6), {"nose": (0.2, 0.4)}, 0.0, 0.0, 0.0)]
+        return [Face((0.1, 0.2, 0.3, 0.6), yaw=0, pitch=0, mouth=0, keypoints={"nose": (0.2, 0.4)})]
 
     def body(self, picture, box):
         return {}

@@ -11,7 +11,8 @@ from sidecue_bridge.protocol import parse_client_message
 
 EXAMPLES = json.loads((Path(__file__).parents[3] / "docs/protocol.examples.json").read_bytes())
 SERVER = EXAMPLES["server"]
-# A socket that a test speaks for. Unless it is muted, it keeps sending the last status.
+# A socket that a test speaks for. It sends `repeated` before each of the client's ticks, so that a
+# busy machine does not pass for a lost link.
 SCRIPTED = """
 localStorage["sidecue.token"] = '"sc_example"';
 window.sent = [];
@@ -19,6 +20,11 @@ window.signals = [];
 navigator.vibrate = (pattern) => signals.push(pattern.length) > 0;
 OscillatorNode.prototype.start = () => signals.push("tone");
 OscillatorNode.prototype.stop = () => {};
+const every = setInterval;
+window.setInterval = (tick, ms) => every(() => {
+  if (window.repeated) socket.say(repeated);
+  tick();
+}, ms);
 window.WebSocket = class {
   bufferedAmount = 0;
   constructor() { window.socket = this; this.sent = []; queueMicrotask(() => this.onopen()); }
@@ -57,9 +63,8 @@ CLIENT = """async (examples) => {
 
 
 @pytest.fixture(scope="module")
-def browser(launch):
-    with launch("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream") as started:
-        yield started
+def browser(browser_in_a_room):
+    return browser_in_a_room
 
 
 @pytest.fixture
@@ -81,13 +86,7 @@ def run_client(open_page):
 def start(page):
     page.get_by_role("button", name="Start listening").click()
     page.wait_for_function("() => window.socket?.sent.length")
-    page.evaluate(
-        """({ ready, status }) => {
-          socket.say(ready);
-          setInterval(() => socket.say(status), 200);
-        }""",
-        SERVER,
-    )
+    page.evaluate("({ ready, status }) => { socket.say(ready); window.repeated = status; }", SERVER)
     expect(page.locator("#state")).to_have_text("Listening")
 
 
@@ -149,29 +148,23 @@ def test_the_page_reads_every_example(open_page, audit):
     say(page, "merge")
     say(page, "settings")
     expect(page.locator("#players input")).to_have_value("Ana")
-    for name in ("recap", "recap_nothing", "cue_someone"):
+    for name in ("recap", "recap_nothing"):
         say(page, name)
         expect(page.locator("#cue")).to_have_text(SERVER[name]["text"])
+    say(page, "cue_someone", channels=["vibration"])  # a desktop cannot, so it shows the text
+    expect(page.locator("#cue")).to_have_text(SERVER["cue_someone"]["text"])
     for name in ("logging", "error"):
         say(page, name)
         expect(page.get_by_text(SERVER[name]["message"])).to_be_visible()
 
-    states = page.evaluate(
-        """async (messages) => {
-          const say = socket.say.bind(socket);
-          socket.say = () => {};
-          const states = [];
-          for (const message of messages) {
-            say(message);
-            await new Promise((done) => setTimeout(done, 150));
-            states.push(document.getElementById("state").textContent);
-          }
-          socket.say = say;
-          return states;
-        }""",
-        [*EXAMPLES["future"].values(), SERVER["status_behind"], SERVER["status_no_audio"]],
-    )
-    assert states == ["Listening", "Listening", "Running behind", "No sound"]
+    page.evaluate("(message) => socket.say(message)", EXAMPLES["future"]["unknown_type"])
+    for status, state in [
+        (SERVER["status_behind"], "Running behind"),
+        (SERVER["status_no_audio"], "No sound"),
+        (EXAMPLES["future"]["unknown_field"], "Listening"),
+    ]:
+        page.evaluate("(status) => { window.repeated = status; }", status)
+        expect(page.locator("#state")).to_have_text(state)
     say(page, "error_revoked")
     expect(page.get_by_text("no longer paired")).to_be_visible()
 
@@ -193,7 +186,7 @@ def test_a_phone_vibrates_for_a_cue_and_otherwise_for_trouble(open_page):
     assert page.evaluate("signals")[-2:] == [1, "tone"]
     expect(page.locator("#cue")).to_be_empty()
     assert last_sent(page, "shown")["cue"] == "c2"
-    page.evaluate("signals = []; WebSocket.prototype.say = () => {}")
+    page.evaluate("signals = []; repeated = null")
     expect(page.locator("#state")).to_have_text("Not connected")
     page.wait_for_function("() => signals.includes(5)")
 

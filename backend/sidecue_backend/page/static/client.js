@@ -131,7 +131,9 @@ export class Client {
     if (this.#socket && now - this.#answeredAt > DEAD_SECONDS) this.#lose();
     if (!this.#socket && now >= this.#dialAt) this.#dial();
     const state = this.#health.read(now, this.#backlog.unsentSeconds > BEHIND_SECONDS);
-    if (state !== this.state) this.#on.state?.((this.state = state));
+    if (state === this.state) return;
+    this.state = state;
+    this.#on.state?.(state);
   }
 
   #dial() {

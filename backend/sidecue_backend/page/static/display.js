@@ -5,7 +5,7 @@ import { isHandheld } from "./inputs.js";
 
 const STATES = { ...facts.states, stopped: "Not listening", starting: "Starting" };
 const ADVICE = {
-  stopped: "When someone talks to you, one line appears here.",
+  stopped: "After you start, one line appears here when someone talks to you.",
   paused: "The microphone and the camera are off.",
   behind: "Sidecue cannot keep up, and may miss cues.",
   no_audio: "Sidecue hears nothing, so there are no cues. Check the microphone.",

@@ -5,7 +5,7 @@ import { $, element } from "./common.js";
 const READING_SECONDS = 7;
 const ANSWER_SECONDS = 6; // for the server to report what it heard
 const SENTENCE = "This is my own voice. I am reading these words so that it can be told from others.";
-const INVITATION = "So that your own words give no cue";
+const INVITATION = "Sidecue does not know your voice yet.";
 
 export class Voice {
   onEnrol = () => {}; // with the seconds from now for which the speech is the wearer's
