@@ -3,38 +3,42 @@
 #
 # usage: tools/render_scenes.sh train|tune OUT_DIR
 #   train  silent, two frames a second: the input of `sidecue train`
-#   tune   voiced, from IS1006b, which training never reads: for choosing thresholds
+#   tune   voiced, from IS1006b, which the adapter never learns from: for choosing settings
 set -euo pipefail
 kind=${1:?train or tune} out=${2:?a folder for the scenes}
 read -ra reenact <<<"${REENACT:-uv run --script $(dirname "$0")/../../shared/tools/reenact.py}"
-wearers=(A B C D)
-seed=0
+
+# Each line of the input is a meeting, a start, a wearer, a seed and any options.
+render() {
+    while read -r meeting start wearer seed options; do
+        # shellcheck disable=SC2086
+        "${reenact[@]}" "$meeting" "$out/$meeting-$start" --start "$start" --wearer "$wearer" \
+            --seed "$seed" $options "$@" </dev/null
+    done
+}
 
 case $kind in
 train)
-    for entry in ES2008a:1041 IS1001a:890 IS1001b:2101 IS1001c:1425 IS1006d:1810 TS3005a:1256; do
-        meeting=${entry%:*} length=${entry#*:}
-        for ((start = 30; start < length - 60; start += 200)); do
-            seed=$((seed + 1))
-            "${reenact[@]}" "$meeting" "$out/$meeting-$start" --silent --fps 2 --seed $seed \
-                --start $start --seconds $((length - start < 204 ? length - start : 204)) \
-                --wearer "${wearers[seed % 4]}"
-        done
-    done
+    render --silent --fps 2 --seconds 204 <<'SCENES'
+ES2008a 30 B 1
+ES2008a 430 D 3
+ES2008a 830 B 5
+IS1001a 230 D 7
+IS1001a 630 B 9
+IS1001b 230 D 11
+IS1001b 1030 D 15
+IS1001b 1430 B 17
+IS1001b 1830 D 19
+SCENES
     ;;
 tune)
-    while read -r start wearer options; do
-        seed=$((seed + 1))
-        # shellcheck disable=SC2086
-        "${reenact[@]}" IS1006b "$out/IS1006b-$start" --start "$start" --wearer "$wearer" \
-            --seed $seed $options </dev/null
-    done <<'SCENES'
-960 B
-1680 C --pitch 0.92
-1140 B --wearer-db 0
-600 D --pitch 1.08 --wearer-db 9
-60 A --mute-wearer
-1500 C --wearer-db 4
+    render <<'SCENES'
+IS1006b 960 B 1
+IS1006b 1680 C 2 --pitch 0.92
+IS1006b 1140 B 3 --wearer-db 0
+IS1006b 600 D 4 --pitch 1.08 --wearer-db 9
+IS1006b 60 A 5 --mute-wearer
+IS1006b 1500 C 6 --wearer-db 4
 SCENES
     ;;
 *)
