@@ -109,5 +109,5 @@ def _parse(path: Path) -> ElementTree.Element:
         return ElementTree.parse(path).getroot()
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
-    except ElementTree.ParseError as error:
+    except (ElementTree.ParseError, LookupError, ValueError) as error:  # or in no known encoding
         raise DataError(f"{path} is not valid XML: {error}.") from error

@@ -83,6 +83,8 @@ def _parse(path: Path, text: str, line: int, model: type[Model]) -> Model:
     except ValidationError as error:
         line += text.count("\n", 0, _offset(text, error.errors()[0]["loc"]))
         raise fault(path, line, _cause(error)) from None
+    except ValueError:
+        raise fault(path, line, "a number in the JSON has too many digits") from None
 
 
 def _cause(error: ValidationError) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from sidecue_models.datasets.files import read_json
 from sidecue_models.datasets.samples import Dialogue, Sample
@@ -36,7 +36,7 @@ class _Utterance(BaseModel):
 
 
 class _Scene(BaseModel):
-    scene_id: str
+    scene_id: str = Field(max_length=200)  # which also refuses half a surrogate pair
     utterances: list[_Utterance]
 
 

@@ -20,7 +20,7 @@ from sidecue_models.referent.mentions import PLAYER, PRONOUN, name_query
 from sidecue_models.referent.prompt import Line, Query, Task
 from sidecue_models.referent.style import Style
 
-TURN = re.compile(r"\[(?:Player(\d+)|[^\]]*)\]\s*\((\d+):(\d\d)\)\s*:\s*(.*)", re.IGNORECASE)
+TURN = re.compile(r"\[(?:Player(\d\d?)|[^\]]*)\]\s*\((\d{1,4}):(\d\d)\)\s*:\s*(.*)", re.I)
 KEYPOINT_FPS = 5
 UPPER_BODY = (  # the first eleven of COCO's seventeen
     "nose left_eye right_eye left_ear right_ear left_shoulder right_shoulder left_elbow "

@@ -21,7 +21,7 @@ TO_GAP = re.compile(rf"\s*\(To ({GAP.pattern})\)", re.IGNORECASE)
 
 
 class _Row(BaseModel):
-    video_name: str = Field(pattern=r"^[^/\\]+$")
+    video_name: str = Field(pattern=r"^[^/\\]+$", max_length=255)
     user: str
     assistant: str = Field(pattern=r"^\[?Player\d\b")
 

@@ -4,7 +4,7 @@ import re
 
 from sidecue_models.referent.prompt import MASK, Query
 
-PLAYER = re.compile(r"Player(\d+)")
+PLAYER = re.compile(r"Player(\d{1,9})")
 YOU = re.compile(r"\b(you|your|yours|yourself)\b", re.IGNORECASE)
 PRONOUN = re.compile(r"\b(he|him|his|she|her|hers)\b", re.IGNORECASE)
 _OPENERS = "and|but|bye|hello|hey|hi|no|now|oh|ok|okay|right|so|thanks|then|well|yeah|yes"
