@@ -1,0 +1,143 @@
+"""Faults that similar systems shipped, where no test of one part would show them."""
+
+import json
+from types import SimpleNamespace
+
+import fakes
+import numpy as np
+import pytest
+import torch
+from fakes import QUESTION, REMARK, fake_stages, pcm, talk
+from websockets.sync.client import connect
+
+from sidecue_backend.pcm import Audio
+from sidecue_backend.session import Session
+from sidecue_bridge.link import stream_url
+from sidecue_bridge.protocol import Cue, Hello, Kind, Media, Wearer
+from sidecue_bridge.recording import AUDIO
+from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.listener import Speech
+from sidecue_models.hearing.names import WearerNames
+from sidecue_models.hearing.tape import RATE
+from sidecue_models.hearing.voices import Voice
+from sidecue_models.hearing.words import Recogniser, Word
+from sidecue_models.people.lips import Glimpse
+from sidecue_models.people.roster import Roster
+from sidecue_models.referent.model import Referent
+
+
+def cues(stages, sound):
+    session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=["Sam"])))
+    return [m for m in session.tell(session.feed(Audio(0, sound)), None) if isinstance(m, Cue)]
+
+
+class LoopingWhisper:
+    """Stands for the model and its tokenizer. It says "again" for as long as it is allowed to."""
+
+    n_mels, eot = 80, 2
+
+    def __init__(self, no_speech=0.0, score=-0.1):
+        self.model, self.prompts = self, []
+        self._doubts = {"no_speech_prob": no_speech, "scores": [score]}
+
+    def recogniser(self):
+        made = Recogniser.__new__(Recogniser)
+        made._whisper, made._tokenizer, made._suppressed = self, self, []
+        made._mel = lambda *_: torch.zeros(1)
+        return made
+
+    def encode(self, mel):
+        return mel
+
+    def get_prompt(self, tokenizer, previous_tokens, without_timestamps, hotwords):
+        self.prompts.append((previous_tokens, hotwords))
+        return [0]
+
+    def generate(self, encoded, prompts, max_length=448, **_):
+        return [SimpleNamespace(sequences_ids=[[1] * (max_length // 2)], **self._doubts)]
+
+    def decode(self, tokens):
+        return " again" * len(tokens)
+
+
+def test_a_garbled_stretch_is_cut_short_and_never_becomes_the_next_prompt():
+    recogniser = (whisper := LoopingWhisper()).recogniser()
+    for seconds in 1, 4:
+        assert 0 < len(recogniser.words(talk((REMARK, seconds)), timed=False)) < 10 + 10 * seconds
+    assert whisper.prompts == [([], None)] * 2
+
+
+@pytest.mark.parametrize("doubts", [{"no_speech": 0.9, "score": -1.5}, {"score": -3}])
+def test_what_is_not_speech_gives_no_words_and_is_never_hinted_with_the_wearers_name(doubts):
+    recogniser = (whisper := LoopingWhisper(**doubts)).recogniser()
+    assert recogniser.words(talk((REMARK, 2)), False, WearerNames(["Sam"])) == []
+    assert whisper.prompts == [([], None)]
+
+
+def test_a_soft_first_sound_from_before_the_onset_reaches_the_recogniser():
+    class Sharp(fakes.Recogniser):
+        def words(self, samples, timed, names):
+            has_hiss = (samples == np.float32(0.01)).sum() == RATE // 10
+            return [Word("Sam," if has_hiss else "Am,", 0, 0), *super().words(samples, timed)]
+
+    hiss = np.full(RATE // 10, 0.01, np.float32)  # too soft for the segmenter, as an "s" may be
+    sound = np.concatenate([talk(1), hiss, talk((QUESTION, 1.5), 1)])
+    [cue] = cues(fake_stages(recogniser=Sharp()), sound)
+    assert "said your name" in cue.reasons
+
+
+@pytest.mark.parametrize("seconds", [0.2, 0.4])
+def test_a_name_alone_cues_from_someone_and_a_click_harms_nothing(seconds):
+    class Curt:
+        def words(self, samples, timed, names):
+            return [Word("Sam?", 0, seconds)] if len(samples) > 0.35 * RATE else []
+
+    class Called(fakes.Backbone):
+        def read(self, lines, branches=(), cache=None):
+            reading = super().read(lines, branches, cache)
+            reading.slots[["Player0" in line.text for line in lines], 0] = 10
+            return reading
+
+    stages = fake_stages(recogniser=Curt(), referent=Referent(Called()))
+    [cue] = cues(stages, talk(0.5, (REMARK, 0.025), 1, (QUESTION, seconds), 1))
+    assert (cue.speaker, cue.text) == (None, "Someone asked you a question")
+
+
+@pytest.mark.parametrize(
+    ("seconds", "overlapped", "is_learnt"), [(3, 0, True), (0.5, 0, False), (3, 0.8, False)]
+)
+def test_a_speaker_is_known_after_an_hour_and_doubtful_sound_changes_no_profile(
+    seconds, overlapped, is_learnt
+):
+    roster = Roster(0.91)
+
+    def say(person, at, seconds=3, overlapped=0):
+        stretch = Stretch(at, at + seconds, 0, True, overlapped)
+        speech = Speech(stretch, Voice(np.eye(3)[person], seconds, -20), None)
+        return roster.attribute(speech, Glimpse({}, 0)).speaker
+
+    assert [say(1, 0), say(2, 10), say(1, 3600)] == [1, 2, 1]
+    before = {profile.player: profile.voice.seconds for profile in roster._profiles}
+    say(2, 3610, seconds, overlapped)
+    after = {profile.player: profile.voice.seconds for profile in roster._profiles}
+    assert after == before | {2: before[2] + seconds * is_learnt}
+
+
+class Broken:
+    match, KEEPS_CACHE = 0.91, False
+
+    def fail(self, *arguments, **options):
+        raise RuntimeError
+
+    activity = voice = words = read = ids = fail
+
+
+@pytest.mark.parametrize("stage", ["segmenter", "voices", "recogniser", "referent"])
+def test_a_live_wearer_is_told_of_an_exception_in_any_model_that_hears(start_server, stage):
+    broken = Referent(Broken()) if stage == "referent" else Broken()
+    url, token = start_server(fake_stages(**{stage: broken}))
+    with connect(stream_url(url), proxy=None, open_timeout=60) as socket:
+        socket.send(Hello(token=token, audio=AUDIO).model_dump_json())
+        socket.send(Media(Kind.AUDIO, 0, pcm(talk(0.2, (QUESTION, 1.5), 0.8))).pack())
+        told = (json.loads(socket.recv(60)) for _ in range(240))
+        assert next(m for m in told if m["type"] in ("error", "cue"))["code"] == "hearing_failed"
