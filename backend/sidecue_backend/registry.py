@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
+from sidecue_backend.admission import has_time, usable_cores
 from sidecue_backend.lobby import Lobby
 from sidecue_backend.observer import Ending, ObserverFactory, Opening
 from sidecue_backend.runner import Runner
@@ -118,6 +119,9 @@ class Registry:
         most = LIMITS.sessions_per_wearer
         if sum(place.wearer == wearer for place in self._places.values()) >= most:
             return f"A wearer may have {most} sessions at once. End one first."
+        efforts = [place.runner.effort for place in self._places.values()]
+        if not has_time([effort for effort in efforts if effort is not None], usable_cores()):
+            return "The server is too busy to give your cues in time. Try later."
         return None
 
     def _opening(self, place: Place, hello: Hello) -> Opening:

@@ -4,6 +4,7 @@ import asyncio
 import math
 from time import monotonic
 
+from sidecue_backend.admission import Effort
 from sidecue_backend.gaps import GapFinder
 from sidecue_backend.inbox import Inbox
 from sidecue_backend.metrics import DROPS
@@ -51,6 +52,7 @@ class Runner:
         self._clock, self._gaps = CaptureClock(), GapFinder()
         self._heard_until = 0.0
         self._shutter, self._vitals = Shutter(), Vitals(monotonic())
+        self._effort = Effort()
         self._is_paused = False  # as of the last message read, which the session may not have had
         self._failures = 0
         self._camera_failed_at = -math.inf
@@ -152,6 +154,12 @@ class Runner:
         """What the capture clock reads."""
         return self._clock.read(monotonic()) if self.is_live else self._heard_until
 
+    @property
+    def effort(self) -> float | None:
+        """None unless it is a live session with sound arriving."""
+        is_hearing = self.is_live and self._state(0) in ("listening", "behind")
+        return self._effort.value if is_hearing else None
+
     def _time_of(self, action: Action) -> float:
         if isinstance(action, Pause | Continue | Bookmark) and action.time is not None:
             return action.time
@@ -177,7 +185,7 @@ class Runner:
                 return
 
     async def _feed(self, given: Input) -> None:
-        events = self.session.follow(given)
+        events, began = self.session.follow(given), monotonic()
         try:
             while event := await asyncio.to_thread(next, events, None):
                 if isinstance(event, Turn):
@@ -191,6 +199,7 @@ class Runner:
                 self._fail_hearing(error)
         if isinstance(given, Audio):
             self._heard_until = max(self._heard_until, given.end)
+            self._effort.note(given.end - given.time, monotonic() - began)
 
     async def _watch(self) -> None:
         while True:
