@@ -4,13 +4,14 @@ import os
 import zipfile
 
 import pytest
+from huggingface_hub.errors import GatedRepoError
 
 from sidecue_models.errors import ModelError
 from sidecue_models.files import hub
 from sidecue_models.files.cache import build_once
 from sidecue_models.files.wheels import Wheel
 from sidecue_models.hearing.voices import VoiceEncoder
-from sidecue_models.referent.backbone import Backbone
+from sidecue_models.referent.loading import load_backbone
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
 
@@ -47,7 +48,7 @@ def test_a_hub_that_cannot_be_reached_gets_one_message(tmp_path, monkeypatch):
 
     monkeypatch.setattr(hub, "snapshot_download", unreachable)
     with pytest.raises(ModelError, match=r"^Cannot load .*SmolVLM2.*no route.*SIDECUE_BACKBONE.*$"):
-        Backbone.load(ModelSettings(cache=tmp_path))
+        load_backbone(ModelSettings(cache=tmp_path))
 
 
 def test_the_hub_is_asked_until_the_model_has_loaded_once(tmp_path, monkeypatch):
@@ -91,3 +92,12 @@ def test_telemetry_is_off():
         "0",
         "1",
     )
+
+
+def test_a_gated_model_is_named_with_the_way_in(tmp_path, monkeypatch):
+    def gated(*arguments, **options):
+        raise GatedRepoError("401 Client Error. Cannot access gated repo")
+
+    monkeypatch.setattr(hub, "snapshot_download", gated)
+    with pytest.raises(ModelError, match=r"^Cannot load .*SmolVLM2.*gated.*terms.*HF_TOKEN"):
+        load_backbone(ModelSettings(cache=tmp_path))

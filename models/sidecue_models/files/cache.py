@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
+from huggingface_hub.errors import GatedRepoError
 
 from sidecue_models.errors import ModelError
 
@@ -30,6 +31,11 @@ def loading(what: str, variable: str) -> Iterator[None]:
         yield
     except ModelError:
         raise
+    except GatedRepoError as error:
+        raise ModelError(
+            f"Cannot load {what}: it is gated. Accept its terms on the Hugging Face hub and set "
+            f"HF_TOKEN, or set {variable} to a copy on this machine."
+        ) from error
     except Exception as error:  # each library has failures of its own, and none documents them all
         first_sentence = re.split(r"\.\s|\n", str(error).strip())[0] or type(error).__name__
         reason = textwrap.shorten(first_sentence, 200, placeholder="…")
