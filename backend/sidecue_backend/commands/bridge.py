@@ -10,6 +10,7 @@ from sidecue_backend.errors import UsageError
 from sidecue_backend.outputs import PlainPrinter
 from sidecue_bridge.client import connect
 from sidecue_bridge.protocol import Hello, ServerMessage, Wearer
+from sidecue_models.settings import ModelSettings
 
 SETTINGS = ("preset", "sensitivity", "cue_seconds", "text_size", "contrast", "palette")
 
@@ -24,8 +25,8 @@ def run(options: Namespace) -> None:
     given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
     wearer = Wearer(names=options.name, **given)
 
-    server = nullcontext((options.url, options.token)) if options.url else own_server()
-    with server as (url, token):
+    running = nullcontext((options.url, options.token))
+    with running if options.url else own_server(ModelSettings()) as (url, token):
         hello = Hello(token=token, audio=AUDIO, wearer=wearer, camera=CAMERA, display=DISPLAY)
         asyncio.run(wear(url, hello, options))
 

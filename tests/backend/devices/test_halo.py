@@ -18,6 +18,7 @@ from sidecue_bridge.client import connect
 from sidecue_bridge.halo.glasses import AUDIO, DISPLAY, SCREEN, Glasses
 from sidecue_bridge.halo.presenter import Presenter
 from sidecue_bridge.protocol import Cue, Dismiss, Hello, Pause, Shown, Wearer, WearerSettings
+from sidecue_models.stages import Stages
 
 
 def until(condition, seconds=60):
@@ -55,9 +56,10 @@ def halo(tmp_path, monkeypatch):
 
 
 @contextmanager
-def worn(halo, url, token, *options):
+def worn(halo, url=None, token=None, *options):
+    server = ["--url", url, "--token", token] if url else []
     with ThreadPoolExecutor() as pool:
-        command = pool.submit(main, ["bridge", "halo", "--url", url, "--token", token, *options])
+        command = pool.submit(main, ["bridge", "halo", *server, *options])
         try:
             until(lambda: is_listening(halo) or command.done())
             yield
@@ -118,8 +120,9 @@ def test_glasses_left_alone_say_so_and_come_back_to_the_same_session(halo, start
         until(lambda: halo.reading() == "No sound")
 
 
-def test_an_app_that_dies_says_so_and_is_started_again(halo, start_server):
-    with worn(halo, *start_server(), "--no-video"):
+def test_with_a_server_of_its_own_an_app_that_dies_says_so_and_is_started_again(halo, monkeypatch):
+    monkeypatch.setattr(Stages, "load", lambda settings: fake_stages())
+    with worn(halo):
         halo.emulator.inject_bluetooth_data(bytes([SCREEN, 0, 1, 0]))  # a line that is cut short
         until(lambda: halo.reading() == "Not connected" and not halo.is_recording)
         until(lambda: is_listening(halo))
