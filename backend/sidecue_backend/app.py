@@ -35,13 +35,12 @@ LARGEST_BODY = 64 * 2**10
 
 
 def create_app(
-    stages: Stages, database: Database | Tokens, most_sessions: int, origins: Iterable[str] = ()
+    stages: Stages, database: Database, most_sessions: int, origins: Iterable[str] = ()
 ) -> FastAPI:
     """The models are warm before there is an app, so a server that answers is ready.
 
     `origins` are other sites whose pages may open sockets and make changes.
     """
-    database = database.database if isinstance(database, Tokens) else database
     tokens = Tokens(database)
     writer = Writer(database, tokens)
     registry = Registry(
@@ -91,7 +90,7 @@ def create_app(
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    status, detail, headers = problems.explain(error)
+    status, detail, headers = problems.explain(request, error)
     if request.url.path.startswith("/review"):
         return refusal_page(request, status, detail)
     return JSONResponse({"detail": detail}, status, headers)

@@ -1,6 +1,5 @@
 """Device tokens, as a server meets them: checked at a hello, and watched for being revoked."""
 
-from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
@@ -21,25 +20,25 @@ class _Known(NamedTuple):
 
 
 class Tokens:
-    def __init__(self, database: Database | Path, url: str | None = None) -> None:
-        self.database = database if isinstance(database, Database) else Database(database, url)
+    def __init__(self, database: Database) -> None:
+        self._database = database
         # Devices by token hash, newest last. They can reconnect while the database is lost.
         self._seen: dict[str, _Known] = {}
         self._lock = Lock()
 
     def create(self, wearer: str, device: str = "Device") -> str:
         """A new device token. The wearer is made if this is their first."""
-        with self.database.begin() as tx:
+        with self._database.begin() as tx:
             return devices.add(tx, people.wearer(tx, wearer), device)
 
     def pairing_code(self, wearer: str) -> str:
-        with self.database.begin() as tx:
+        with self._database.begin() as tx:
             return codes.issue(tx, "pairing", people.wearer(tx, wearer).id)
 
     def device_of(self, token: str) -> int | None:
         sha256 = codes.digest(token)
         try:
-            with self.database.begin() as tx:
+            with self._database.begin() as tx:
                 device = tx.scalar(select(Device).filter_by(token_sha256=sha256))
         except SQLAlchemyError:
             if known := self._seen.get(sha256):
@@ -64,11 +63,8 @@ class Tokens:
             asked = live | {seen.device for seen in self._seen.values()}
         if not asked:
             return set()
-        with self.database.begin() as tx:
+        with self._database.begin() as tx:
             gone = asked - set(tx.scalars(select(Device.id).where(Device.id.in_(asked))))
         with self._lock:
             self._seen = {key: seen for key, seen in self._seen.items() if seen.device not in gone}
         return live & gone
-
-    def close(self) -> None:
-        self.database.close()

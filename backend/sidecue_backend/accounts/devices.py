@@ -24,7 +24,7 @@ def add(tx: Transaction, wearer: Account, name: str) -> str:
 
 def pair(tx: Transaction, code: str, name: str) -> tuple[str, Account]:
     if (spent := codes.spend(tx, "pairing", code)) is None:
-        raise UsageError("This pairing link has been used, or is too old. Make a new one.")
+        raise Missing("This pairing link has been used, or is too old. Make a new one.")
     wearer = tx.get_one(Account, spent.account_id)
     return add(tx, wearer, name), wearer
 

@@ -7,7 +7,18 @@ from pydantic import Field
 
 from sidecue_accessibility.thresholds import SENSITIVITY_ODDS
 from sidecue_backend.accounts import codes, people, setup, signing_in
-from sidecue_backend.api.asking import COOKIE, Body, Db, Reader, Secret, Wearer, address, set_cookie
+from sidecue_backend.api.asking import (
+    COOKIE,
+    WHOLE,
+    Body,
+    Db,
+    Name,
+    Reader,
+    Secret,
+    Wearer,
+    address,
+    set_cookie,
+)
 from sidecue_backend.database import Database, tables
 from sidecue_backend.errors import Forbidden, SignedOut
 from sidecue_backend.log import expiry
@@ -16,7 +27,6 @@ from sidecue_backend.log.views import View
 router = APIRouter(tags=["Account"])
 
 LONGEST_KEEP_DAYS = 3650
-Name = Annotated[str, Field(max_length=people.LONGEST_NAME)]
 Password = Annotated[str, Field(max_length=people.LONGEST_PASSWORD)]
 
 
@@ -44,10 +54,10 @@ class Account(View):
 class AccountChanges(Body):
     """Only the fields that are given change."""
 
-    keep_days: int | None = Field(
+    keep_days: Annotated[int | None, WHOLE] = Field(
         default=None, ge=1, le=LONGEST_KEEP_DAYS, description="Null keeps sessions until deleted."
     )
-    sensitivity: int | None = Field(
+    sensitivity: Annotated[int | None, WHOLE] = Field(
         default=None,
         ge=min(SENSITIVITY_ODDS),
         le=max(SENSITIVITY_ODDS),

@@ -1,15 +1,14 @@
 """What a request brings: who asks, from which time zone, and of which database."""
 
 from datetime import date, datetime
-from functools import cache
 from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
 from fastapi import Depends, Path, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
-from sidecue_backend.accounts import codes, signing_in
+from sidecue_backend.accounts import codes, people, signing_in
 from sidecue_backend.database import Database
 from sidecue_backend.database.tables import Account
 from sidecue_backend.errors import Forbidden, SignedOut, UsageError
@@ -19,10 +18,14 @@ LARGEST_ID = 2**31 - 1
 LARGEST_PAGE = 1000
 COOKIE = "sidecue"
 ZONE_COOKIE = "sidecue_zone"
+ZONES = available_timezones()
 _bearer = HTTPBearer(auto_error=False, description="The token from POST /v1/sign-in.")
-_zones = cache(available_timezones)
 
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+Name = Annotated[str, Field(min_length=1, max_length=people.LONGEST_NAME)]
+NameOrNothing = Annotated[str, Field(max_length=people.LONGEST_NAME)]
+# To JSON, 30.0 is an integer. To pydantic's strict mode, it is not.
+WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
 Day = Annotated[date, Field(ge=date(1970, 1, 1), le=date(9000, 1, 1))]
 WearerId = Annotated[
     int | None, Query(ge=1, le=LARGEST_ID, description="By default, the first of /v1/wearers.")
@@ -77,7 +80,7 @@ Wearer = Annotated[Account, Depends(_wearer)]
 
 def browsers_zone(request: Request) -> ZoneInfo:
     name = request.cookies.get(ZONE_COOKIE, "")
-    return ZoneInfo(name if name in _zones() else "UTC")
+    return ZoneInfo(name if name in ZONES else "UTC")
 
 
 def _zone(
@@ -85,9 +88,10 @@ def _zone(
     zone: Annotated[
         str | None,
         Query(description="For days and clock times, such as Europe/Paris. Default: UTC."),
+        WithJsonSchema({"type": "string", "enum": sorted(ZONES)}),
     ] = None,
 ) -> ZoneInfo:
-    if zone is not None and zone not in _zones():
+    if zone is not None and zone not in ZONES:
         raise UsageError("The zone must be an IANA name, such as Europe/Paris.")
     return browsers_zone(request) if zone is None else ZoneInfo(zone)
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request
 from pydantic import Field
 
 from sidecue_backend.accounts import codes, devices
-from sidecue_backend.api.asking import Body, Db, Id, Wearer, public_url
+from sidecue_backend.api.asking import Body, Db, Id, Name, Wearer, public_url
 from sidecue_backend.log.views import View
 from sidecue_backend.network import pairing_link
 
@@ -22,12 +22,12 @@ class Device(View):
 
 
 class NewDevice(Body):
-    name: str
+    name: Name
 
 
 class Pair(Body):
     code: str
-    device: str = Field(default="Device", description="What to call it in lists.")
+    device: Name = Field(default="Device", description="What to call it in lists.")
 
 
 class Pairing(View):

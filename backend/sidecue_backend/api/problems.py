@@ -2,11 +2,14 @@
 
 import logging
 
+from fastapi import Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel
 from sqlalchemy.exc import IntegrityError, NoResultFound, SQLAlchemyError
 from sqlalchemy.orm.exc import StaleDataError
 from starlette.exceptions import HTTPException
+from starlette.routing import compile_path
 
 from sidecue_backend.accounts.signing_in import GUESS_MINUTES
 from sidecue_backend.database import cause
@@ -25,9 +28,11 @@ class Problem(BaseModel):
     detail: str
 
 
-def explain(error: Exception) -> tuple[int, str, dict[str, str]]:
+def explain(request: Request, error: Exception) -> tuple[int, str, dict[str, str]]:
     """The status, the sentence and any headers."""
     match error:
+        case HTTPException(status_code=405):
+            return 405, error.detail, {"Allow": ", ".join(sorted(_methods_at(request)))}
         case HTTPException():
             return error.status_code, error.detail, {**(error.headers or {})}
         case RequestValidationError():  # whose usual answer repeats the input, passwords included
@@ -40,3 +45,13 @@ def explain(error: Exception) -> tuple[int, str, dict[str, str]]:
             return 503, "Sidecue cannot use its database. Its disk may be full.", {}
     status = STATUSES.get(type(error), 400)
     return status, str(error), HEADERS.get(status, {})
+
+
+def _methods_at(request: Request) -> set[str]:
+    """Starlette names only those of the first route with this path. Static files have no route."""
+    return {
+        method
+        for route in iter_route_contexts(request.app.routes)
+        if compile_path(route.path or "")[0].match(request.url.path)
+        for method in route.methods or ()
+    } or {"GET", "HEAD"}

@@ -5,7 +5,18 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from sidecue_backend.api.asking import Body, Day, Db, Id, Paged, Reader, WearerId, Zone, today
+from sidecue_backend.api.asking import (
+    Body,
+    Day,
+    Db,
+    Id,
+    NameOrNothing,
+    Paged,
+    Reader,
+    WearerId,
+    Zone,
+    today,
+)
 from sidecue_backend.database import tables
 from sidecue_backend.log import access, editing, expiry, exports, finding, reading, scores
 from sidecue_backend.log.paging import Page, page_of
@@ -21,9 +32,13 @@ Label = Annotated[str, Field(pattern=r"^Player[1-9]$")]
 class SessionChanges(Body):
     """Only the fields that are given change."""
 
-    title: str | None = Field(default=None, description="An empty one takes the title away.")
+    title: NameOrNothing | None = Field(
+        default=None, description="An empty one takes the title away."
+    )
     is_kept: bool | None = None
-    players: dict[Label, str] = Field(default={}, description="An empty name takes a name away.")
+    players: dict[Label, NameOrNothing] = Field(
+        default={}, description="An empty name takes a name away."
+    )
 
 
 class Mark(Body):

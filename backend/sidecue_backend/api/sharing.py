@@ -7,7 +7,17 @@ from pydantic import Field
 
 from sidecue_backend.accounts import codes, people, sharing
 from sidecue_backend.api.account import Credentials, SignIn
-from sidecue_backend.api.asking import Body, Db, Id, Paged, Reader, Wearer, public_url, set_cookie
+from sidecue_backend.api.asking import (
+    Body,
+    Db,
+    Id,
+    Name,
+    Paged,
+    Reader,
+    Wearer,
+    public_url,
+    set_cookie,
+)
 from sidecue_backend.database import tables
 from sidecue_backend.log import access, looks
 from sidecue_backend.log.paging import Page, page_of
@@ -17,7 +27,7 @@ router = APIRouter(tags=["Sharing"])
 
 
 class NewShare(Body):
-    label: str = Field(description="Whom it is for.")
+    label: Name = Field(description="Whom it is for.")
     session_id: str | None = Field(description="Null shares every session, later ones too.")
     words: bool = False
 

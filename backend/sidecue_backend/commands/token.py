@@ -15,7 +15,7 @@ from sidecue_backend.tokens import Tokens
 def run(options: Namespace) -> None:
     with opened(options) as database:
         if options.action == "create":
-            print(Tokens(database).create(options.name, getattr(options, "device", "Device")))
+            print(Tokens(database).create(options.name, options.device))
             return
         with database.begin() as tx:
             if options.action == "list":

@@ -131,6 +131,21 @@ def test_bad_input_gets_a_sentence_and_changes_nothing(house, sam, rows):
 
 
 @pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+def test_the_api_does_as_its_description_says(house, sam):
+    paths = sam.read("/openapi.json")["paths"]
+    for path, operations in paths.items():
+        allowed = sam.options(path).headers["allow"]
+        assert set(allowed.lower().split(", ")) == operations.keys(), path
+    [zone] = [each for each in paths["/v1/score"]["get"]["parameters"] if each["name"] == "zone"]
+    assert "Europe/Paris" in zone["schema"]["enum"]
+    for days, status in [(7.0, 200), (7.5, 422), ("7", 422), (True, 422), (0.0, 422)]:
+        assert sam.patch("/v1/account", json={"keep_days": days}).status_code == status
+    assert sam.patch("/v1/account", json={"keep_days": None}).json()["keep_days"] is None
+    assert sam.post("/v1/pair", json={"code": "guess"}).status_code == 404
+    assert "keep_days</code> integer, 1 to 3650 or null" in sam.get("/docs").text
+
+
+@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
 @pytest.mark.parametrize(
     ("marks", "suggested"),
     [
