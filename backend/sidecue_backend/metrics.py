@@ -18,6 +18,7 @@ ENDED = Counter("sidecue_sessions_ended", "Sessions that have ended", ["how"])
 CUES = Counter("sidecue_cues", "Cues given")
 UNHEARD = Counter("sidecue_unheard_seconds", "Time outside pauses that was not heard", ["cause"])
 REFUSALS = Counter("sidecue_refusals", "Sockets closed with an error", ["code"])
+LOG_STOPS = Counter("sidecue_log_stops", "Times that a fault stopped a session's log")
 DROPS = Counter("sidecue_drops", "What was given up to keep pace", ["what"])
 
 

@@ -16,6 +16,7 @@ from sidecue_backend.database import Database, Transaction, cause, tables
 from sidecue_backend.database.columns import now
 from sidecue_backend.log.expiry import expiry_of
 from sidecue_backend.log.recorder import Recorder
+from sidecue_backend.metrics import LOG_STOPS
 from sidecue_backend.observer import Opening
 from sidecue_backend.tokens import Tokens
 from sidecue_bridge.protocol import Logging, Wearer
@@ -147,6 +148,7 @@ class Writer:
             entry.state = state
             entry.recorder.opening.post(state)
             if error is not None:
+                LOG_STOPS.inc()
                 why = cause(error) if isinstance(error, SQLAlchemyError) else type(error).__name__
                 log.error("Logging has stopped: %s", why)
 

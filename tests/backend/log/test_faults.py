@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from household import listening
+from prometheus_client import REGISTRY
 
 from sidecue_backend.log import writer
 from sidecue_backend.tokens import Tokens
@@ -101,6 +102,7 @@ def test_a_lost_database_stops_neither_cues_nor_a_reconnect(house, sam, postgres
 
 
 def test_a_database_that_hangs_is_reported_too(house, sam, url, monkeypatch):
+    stops = REGISTRY.get_sample_value("sidecue_log_stops_total")
     with house.listening() as device, house.database.engine.connect() as other:
         other.exec_driver_sql("LOCK TABLE sessions" if url else "BEGIN EXCLUSIVE")
         with monkeypatch.context() as impatient:
@@ -110,3 +112,4 @@ def test_a_database_that_hangs_is_reported_too(house, sam, url, monkeypatch):
         other.rollback()
         device.finish()
     assert ids(sam.once_over(device.path)["cues"]) == [cue["id"]]
+    assert REGISTRY.get_sample_value("sidecue_log_stops_total") > stops
