@@ -176,7 +176,7 @@ def test_a_wearer_goes_over_their_week(house, new_page, audit):
     expect(right).to_have_attribute("aria-pressed", "true")
     expect(right).to_be_focused()
     page.locator("#cue-c11").get_by_role("button", name="Wrong").click()
-    expect(page.locator(".summary")).to_contain_text("1 right and 1 wrong")
+    expect(page.locator(".summary")).to_contain_text("1 right and 1 wrong. You bookmarked")
     page.locator("#session-note").get_by_role("button").click()  # what was typed is still there
     expect(page.locator(".written p")).to_have_text("We fixed a day for the lake.")
 
@@ -201,7 +201,7 @@ def test_a_wearer_goes_over_their_week(house, new_page, audit):
     page.emulate_media(media="screen")
 
     follow(page, "Week")
-    expect(page.get_by_text("15 of 16")).to_be_visible()
+    expect(page.get_by_text("15 of 16 marked cues were right. Cues")).to_be_visible()
     audit(page, "week")
     press(page, "Use sensitivity 4")
     expect(page.get_by_text("Your next session starts at sensitivity 4")).to_be_visible()
