@@ -1,12 +1,15 @@
 """Times the review with a two-hour session among 1,000 others. All the talk is generated.
 
 python benchmarks/review.py [--database URL] [--others N]
+
+It fails if the session takes a second or more to open.
 """
 
 import argparse
 import random
 import shutil
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -15,6 +18,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import httpx
+import psutil
 from playwright.sync_api import sync_playwright
 from sqlalchemy import insert
 
@@ -25,7 +29,7 @@ from sidecue_backend.database import Database, tables
 from sidecue_backend.database.columns import now
 
 TURN_SECONDS, TURNS_PER_CUE = 3, 10
-RUNS = 7
+RUNS = 5
 WORDS = "we you it could think maybe lake train lunch later really about then the a to".split()
 PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -50,19 +54,35 @@ def add_session(tx, wearer, number, minutes):
     return key
 
 
+def processor_seconds():
+    """Of the server and the browser together. Other work on the machine changes it little."""
+    spent = 0.0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            spent += sum(process.cpu_times()[:4])  # with its children that have ended
+    return spent
+
+
 def report(what, work, runs=RUNS):
-    times = []
+    """Gives the median time, in seconds."""
+    times, spent = [], []
     for _ in range(runs):
-        began = perf_counter()
+        before, began = processor_seconds(), perf_counter()
         work()
-        times.append(1000 * (perf_counter() - began))
-    print(f"{what:<34} {times[0]:>6.0f} {median(times):>6.0f} {max(times):>6.0f}", flush=True)
+        times.append(perf_counter() - began)
+        spent.append(processor_seconds() - before)
+    figures = (times[0], median(times), max(times), median(spent))
+    print(f"{what:<34}", *(f"{1000 * each:>6.0f}" for each in figures), flush=True)
+    return median(times)
 
 
 def in_chromium(site, secret, path):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
         page = browser.new_page()
+        page.set_default_timeout(600_000)
         page.goto(f"{site}/review/sign-in")
         page.context.add_cookies([{"name": COOKIE, "value": secret, "url": site}])
 
@@ -70,8 +90,9 @@ def in_chromium(site, secret, path):
             assert page.goto(site + path).ok
             page.evaluate(PAINTED)
 
-        report("Session, painted in Chromium", open_session)
+        seconds = report("Session, painted in Chromium", open_session)
         assert page.locator("#moments > li").count() == 7200 / TURN_SECONDS / TURNS_PER_CUE
+    return seconds
 
 
 def main():
@@ -95,8 +116,8 @@ def main():
             def ask(method, path):
                 client.request(method, site + path).raise_for_status()
 
-            print(f"{'Milliseconds':<34}  first median  worst")
-            in_chromium(site, secret, f"/review/sessions/{key}")
+            print(f"{'Milliseconds':<34}  first median  worst    CPU")
+            opened_in = in_chromium(site, secret, f"/review/sessions/{key}")
             for what, path in {
                 "Session, the server's part": f"/review/sessions/{key}",
                 "Session as JSON": f"/v1/sessions/{key}/export",
@@ -107,6 +128,8 @@ def main():
             }.items():
                 report(what, partial(ask, "GET", path))
             report("Deleting the session", partial(ask, "DELETE", f"/v1/sessions/{key}"), runs=1)
+    if opened_in >= 1:
+        sys.exit(f"The session took {opened_in:.1f} s to open.")
 
 
 if __name__ == "__main__":

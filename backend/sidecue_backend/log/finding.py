@@ -59,8 +59,10 @@ def _mentions(reader: Account, term: str) -> ColumnElement[bool]:
     def has(column: SQLColumnExpression[str | None]) -> ColumnElement[bool]:
         if term.isascii() and "'" not in term:
             return column.icontains(term, autoescape=True)
-        # SQLite's LIKE knows the cases of ASCII alone.
-        return column.regexp_match("".join(map(_any_spelling, normalize("NFC", term))))
+        # SQLite's LIKE knows the cases of ASCII alone, and its patterns call Python for each row.
+        letters = normalize("NFC", term)
+        is_near = column.icontains(re.sub("[^A-Za-z0-9]+", "%", letters))
+        return is_near & column.regexp_match("".join(map(_any_spelling, letters)))
 
     in_note = exists().where(
         Note.session_id == Session.id, has(Note.text), access.readable_note(reader)
