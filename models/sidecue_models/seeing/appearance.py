@@ -12,7 +12,7 @@ Look = NDArray[np.float64]  # (region, channel, bin); a region outside the frame
 # Left, top, right and bottom, in face sizes from the face's top left corner.
 REGIONS = ((0.15, -0.22, 0.85, 0.0), (0.15, 0.1, 0.85, 0.9), (-0.2, 1.05, 1.2, 1.5))
 # Skin, hair and most clothes lie close to grey, so the two colour channels get finer bins.
-RANGES = ((0, 255), (96, 160), (104, 168))
+RANGES = np.array([(0, 255), (96, 160), (104, 168)])
 BINS = 24
 
 
@@ -26,8 +26,9 @@ def look_of(picture: Image.Image, face: Face) -> Look:
         if right - left < 3 or bottom - top < 3:
             continue
         patch = picture.crop((left, top, right, bottom)).resize((16, 16)).convert("YCbCr")
-        for c, (channel, span) in enumerate(zip(patch.split(), RANGES, strict=True)):
-            look[r, c] = np.histogram(np.clip(np.asarray(channel), *span), BINS, span)[0] / 256
+        steps = (np.asarray(patch, int) - RANGES[:, 0]) * BINS // (RANGES[:, 1] - RANGES[:, 0])
+        bins = steps.clip(0, BINS - 1) + BINS * np.arange(len(RANGES))
+        look[r].flat = np.bincount(bins.ravel(), minlength=look[r].size) / 256
     smooth: Look = gaussian_filter1d(look, 1.0, axis=-1)
     return smooth
 
