@@ -22,6 +22,8 @@ class ModelSettings(BaseSettings):
 
     cache: Path = Field(default_factory=lambda: user_cache_path("sidecue"))
     whisper: str = "openai/whisper-base.en"
+    # Whisper's time goes by its window, which is usually 30 s. The default model bears a short one.
+    whisper_seconds: int = Field(default=7, ge=1, le=30)
     segmentation: str | None = None
     voices: str | None = None
     # The likeness at which two samples are as likely one voice as two. It suits the default model.

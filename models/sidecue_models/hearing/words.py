@@ -14,8 +14,8 @@ from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
 
-# Half of Whisper's usual 30 s halves its time at the same error rate. At 10 s it starts to loop.
-WINDOW_SAMPLES = 15 * RATE
+LONGEST_SAMPLES = 15 * RATE
+SILENT_SAMPLES = 3 * RATE  # the least after the speech, by which Whisper tells that it has ended
 MEL_HOP = 160
 TOKENS_PER_SECOND = 8  # twice the rate of fast speech; the cap ends a loop
 # Whisper's own defaults for "this was not speech", and a floor under which words are guesses.
@@ -40,17 +40,18 @@ class Recogniser:
         with loading(f"the speech model {settings.whisper}", "SIDECUE_WHISPER"):
             folder = converted(settings)
             self._whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1)
-        self._mel = log_mel_spectrogram
+        self._mel, self._window = log_mel_spectrogram, settings.whisper_seconds * RATE
         multilingual = self._whisper.model.is_multilingual
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", "en")
         self._suppressed = [-1, *self._tokenizer.non_speech_tokens]
 
     def words(self, samples: Samples, timed: bool, names: WearerNames | None = None) -> list[Word]:
         """Unless `timed`, the words of a lone sentence all get the whole span, to save time."""
-        samples = samples[:WINDOW_SAMPLES]
+        samples = samples[:LONGEST_SAMPLES]
         seconds = len(samples) / RATE
         levelled = samples * (0.5 / max(float(np.abs(samples).max(initial=0)), 1e-3))
-        mel = self._mel(levelled, self._whisper.model.n_mels, WINDOW_SAMPLES - len(samples))
+        padding = max(self._window - len(samples), SILENT_SAMPLES)
+        mel = self._mel(levelled, self._whisper.model.n_mels, padding)
         encoded = self._whisper.encode(mel.numpy())
         # First with no earlier text and no hint: on noise, Whisper repeats whatever it is given.
         tokens = self._decode(encoded, seconds)
