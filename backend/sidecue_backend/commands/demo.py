@@ -62,7 +62,8 @@ def _server(database: Database, models: ModelSettings) -> Iterator[tuple[str, st
 
 def _in_browser(database: Database, models: ModelSettings) -> None:
     """The page plays the scene, and streams it as it would a microphone and a camera."""
-    with setup.demo_pairing(database) as code, warm_app(database, models) as app:
+    # The models come first, since a download may outlast a pairing code.
+    with warm_app(database, models) as app, setup.demo_pairing(database) as code:
         from sidecue_backend.app import serving
         from sidecue_backend.page.routes import mount_scene
 

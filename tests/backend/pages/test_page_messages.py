@@ -169,11 +169,15 @@ def test_the_page_reads_every_example(open_page, audit):
     expect(page.get_by_text("no longer paired")).to_be_visible()
 
 
-def test_a_cue_is_text_and_goes_by_itself(open_page):
+def test_a_cue_is_text_that_fits_a_phone_and_goes_by_itself(open_page):
     page = open_page()
     start(page)
     say(page, "recap", text="<img src=x>")
     expect(page.locator("#cue")).to_have_text("<img src=x>")
+    for size in ("normal", "large", "largest"):
+        say(page, "settings", wearer=WearerSettings(text_size=size).model_dump())
+        say(page, "cue")
+        assert page.locator("#cue").evaluate("(box) => box.scrollHeight <= box.clientHeight"), size
     say(page, "cue", seconds=0.2)
     expect(page.locator("#cue")).to_be_empty()
 

@@ -11,10 +11,13 @@ from fakes import QUESTION, REMARK, fake_stages, talk
 from media import write_recording
 from PIL import Image
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from sidecue_backend import app, welcome
 from sidecue_backend.cli import main
 from sidecue_backend.commands import demo
+from sidecue_backend.database.columns import now
+from sidecue_backend.database.tables import Code
 from sidecue_backend.tokens import Tokens
 from sidecue_models.stages import Stages
 
@@ -116,6 +119,12 @@ def test_the_demo_plays_in_the_page_and_leaves_a_session_to_open(
         expect(log.locator("main")).to_contain_text("What do you think?")
         raise KeyboardInterrupt
 
+    def slow_download(settings):
+        with database.begin() as tx:
+            tx.execute(update(Code).values(expires_at=now()))
+        return fake_stages()
+
+    monkeypatch.setattr(Stages, "load", slow_download)
     monkeypatch.setattr(demo, "SCENE", scene)
     monkeypatch.setattr(welcome, "open_browser", visit)
     assert main(["demo", "--open"]) == 130

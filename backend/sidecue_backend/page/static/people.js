@@ -3,7 +3,7 @@
 import { $, element, tidyName } from "./common.js";
 
 const WEARER = "Player0";
-const BOXES_LAST_MS = 1000;
+const BOXES_LAST_MS = 2500; // a busy server sees one frame a second, and boxes must not blink
 
 export class People {
   onName = () => {}; // with a player, and a name or null
