@@ -118,6 +118,11 @@ def test_the_real_recogniser_times_its_words_at_any_level(stages, demo, gain):
     assert words[1].start < 1 < words[-1].start < 3
 
 
+def test_the_real_recogniser_says_the_end_of_a_long_stretch_once(stages, demo):
+    words = stages.recogniser.words(demo(1, 7.125), timed=False)
+    assert " ".join(word.text for word in words).count("borrow") == 1
+
+
 def test_the_real_encoder_tells_voices_apart(stages, demo):
     spans = (1.2, 3.8), (24.7, 27.2), (4.7, 7)
     woman, again, man = (stages.voices.voice(demo(*span)) for span in spans)

@@ -15,7 +15,6 @@ from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
 
 LONGEST_SAMPLES = 15 * RATE
-SILENT_SAMPLES = 3 * RATE  # the least after the speech, by which Whisper tells that it has ended
 MEL_HOP = 160
 TOKENS_PER_SECOND = 8  # twice the rate of fast speech; the cap ends a loop
 # Whisper's own defaults for "this was not speech", and a floor under which words are guesses.
@@ -50,7 +49,8 @@ class Recogniser:
         samples = samples[:LONGEST_SAMPLES]
         seconds = len(samples) / RATE
         levelled = samples * (0.5 / max(float(np.abs(samples).max(initial=0)), 1e-3))
-        padding = max(self._window - len(samples), SILENT_SAMPLES)
+        # With less silence than speech, Whisper may miss the end and say a sentence again.
+        padding = max(self._window - len(samples), len(samples))
         mel = self._mel(levelled, self._whisper.model.n_mels, padding)
         encoded = self._whisper.encode(mel.numpy())
         # First with no earlier text and no hint: on noise, Whisper repeats whatever it is given.
