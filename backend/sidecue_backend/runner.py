@@ -12,7 +12,7 @@ from sidecue_backend.observer import Ended, Ending, Told
 from sidecue_backend.outbox import Outbox
 from sidecue_backend.pcm import Audio
 from sidecue_backend.session import Input, Session
-from sidecue_backend.shutter import Shutter
+from sidecue_backend.shutter import THIN_SECONDS, Shutter
 from sidecue_backend.vitals import Vitals
 from sidecue_backend.witness import Witness, log_failure
 from sidecue_bridge.clock import CaptureClock
@@ -185,6 +185,7 @@ class Runner:
                 return
 
     async def _feed(self, given: Input) -> None:
+        self.session.hurry(self.is_live and self._inbox.seconds >= THIN_SECONDS)
         events, began = self.session.follow(given), monotonic()
         try:
             while event := await asyncio.to_thread(next, events, None):

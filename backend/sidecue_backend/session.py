@@ -33,6 +33,10 @@ class Session:
     def look(self, time: float, jpeg: bytes) -> Sighting:
         return self._viewer.see(time, decode(jpeg, self._teller.camera.mirrored))
 
+    def hurry(self, is_hurried: bool) -> None:
+        """While it is hurried, a turn whose frame is not ready is decided without one."""
+        self._conversation.is_hurried = is_hurried
+
     def feed(self, given: Input) -> list[Event]:
         return list(self.follow(given))
 

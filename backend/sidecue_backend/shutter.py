@@ -6,7 +6,8 @@ from sidecue_bridge.health import BEHIND_SECONDS
 
 LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
 # With this much sound waiting, a frame a second is let through: enough to follow faces, and not
-# lips. Lower frees the processor sooner, and loses lips whenever a turn is being decided.
+# lips. The referent model gets no new one. Lower frees the processor sooner, and loses both
+# whenever a turn is being decided.
 THIN_SECONDS = 1.0
 THINNED_INTERVAL = 1.0
 

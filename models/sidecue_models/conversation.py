@@ -49,15 +49,19 @@ class Conversation:
         self._catching_up: Future[None] | None = _AHEAD.submit(self._judge.reader.catch_up)
         self._early_frames: _Frames | None = None
         self._has_decided = self._has_paused = False
+        self._merges: list[Merged] = []  # that the judge has yet to be told of
+        self.is_hurried = False  # sound is waiting, so no turn waits for a frame
         self.forecasts = True  # each costs a pass of the model, so they can be turned off
 
     def hear(self, time: float, samples: Samples) -> Iterator[Event]:
         # These come with the next sound, so that the last turn's cue did not wait for them.
-        if self._has_decided:
-            self._has_decided = False
+        if self._has_decided or self._merges:
             if self._has_paused and self.forecasts and self._referent.style.forecast:
                 chances = self._judge.next_speaker(self._roster.seats.present)
                 yield Forecast(self._listener.heard_until, chances)
+            for merge in self._merges:
+                self._ready_judge().rename(merge.source, merge.into)
+            self._has_decided, self._has_paused, self._merges = False, False, []
             self._catching_up = _AHEAD.submit(self._judge.reader.catch_up)
         yield from self._follow(self._listener.hear(time, samples))
 
@@ -86,13 +90,14 @@ class Conversation:
                 self._early_frames = self._frames_for(speech, self._roster.guess(speech, glimpse))
 
     def _merged(self, merges: list[Merged]) -> Iterator[Merged]:
-        for merge in merges:
-            self._ready_judge().rename(merge.source, merge.into)
-            yield merge
+        self._merges += merges
+        yield from merges
 
     def _decide(self, speech: Speech, who: Attribution) -> Iterator[Event]:
         speaker, seats = who.speaker, self._roster.seats
         frames, self._early_frames = self._frames_for(speech, speaker), None
+        if frames and self.is_hurried and not frames.tokens.done():
+            frames = None
         listeners = [player for player in seats.present if player != speaker]
         for clause in speech.clauses:
             text = self._names.mark(clause.text)
@@ -133,11 +138,15 @@ class Conversation:
             return None
         if style.layout != "turn" and not speech.clauses:  # the others need the whole turn
             return None
+        if speaker not in self._roster.seats.by_track.values():
+            speaker = None  # the frame is the same for any speaker who has no face
         if early and early.speaker == speaker and abs(early.start - start) < UNDER_WAY_SECONDS:
             # A fuller view is worth a new frame, unless a cue would have to wait for it.
             is_outdone = not speech.clauses and len(sighting.faces) > early.faces
             if not is_outdone:
                 return early
+        if self.is_hurried:
+            return None
         marked = partial(marks_of, players=self._roster.seats.by_track)
         pictures = prompted_frames(self._lookback, start, end, speaker, marked, style)
         tokens = _AHEAD.submit(lambda: tuple(map(self._referent.backbone.encode, pictures)))

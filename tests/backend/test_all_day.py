@@ -13,7 +13,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 
 import pytest
-from fakes import QUESTION, REMARK, fake_stages, pcm, talk
+from fakes import QUESTION, REMARK, fake_stages, jpeg, pcm, talk
 from sqlalchemy import select
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
@@ -42,7 +42,7 @@ def objects_in(root):
         if id(part) not in seen and not isinstance(part, type | ModuleType | FunctionType)
     ]:
         pass
-    return len(seen)
+    return list(seen.values())
 
 
 def test_six_silent_minutes_hold_nothing_and_the_next_turn_is_on_time():
@@ -50,12 +50,30 @@ def test_six_silent_minutes_hold_nothing_and_the_next_turn_is_on_time():
     held = []
     for minute in range(6):
         assert session.feed(Audio(60 * minute, talk(60))) == []
-        held.append(objects_in(session))
+        held.append(len(objects_in(session)))
     assert held[-1] <= held[0] + 10
     turn = next(session.follow(Audio(360, talk(0.5, (QUESTION, 1.5), 1))))
     assert turn.end == pytest.approx(362, abs=0.05)
     assert turn.heard_at - turn.end < 0.5
     assert [message.type for message in session.tell([turn], None)] == ["turn", "cue"]
+
+
+def test_once_its_windows_are_full_a_session_of_talk_grows_in_neither_size_nor_delay():
+    session, picture = Session(fake_stages(), Hello(token="", audio=AUDIO)), jpeg()
+    sound = talk((REMARK, 1), 0.5, (QUESTION, 1), 0.5)
+    sizes, counts, delays = [], [], []
+    for start in range(0, 9 * 60, 3):
+        session.feed(session.look(start, picture))
+        told = list(session.tell(events := session.feed(Audio(start, sound)), None))
+        delays += [event.heard_at - event.end for event in events if hasattr(event, "heard_at")]
+        if (start + 3) % 180 == 0:
+            counts.append(len(held := objects_in(session)))
+            sizes.append(sum(map(sys.getsizeof, held)))
+    assert len(delays) == 2 * 180
+    assert told
+    assert max(delays[-40:]) <= max(delays[:40]) + 0.01
+    assert counts[-1] <= counts[-2] + 10
+    assert sizes[-1] <= 1.01 * sizes[-2]
 
 
 def test_a_finished_session_leaves_nothing_of_itself_in_memory():

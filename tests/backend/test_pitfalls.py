@@ -43,7 +43,7 @@ class LoopingWhisper:
     def recogniser(self):
         made = Recogniser.__new__(Recogniser)
         made._whisper, made._tokenizer, made._suppressed = self, self, []
-        made._mel = lambda *_: torch.zeros(1)
+        made._mel, made._window = lambda *_: torch.zeros(1), 0
         return made
 
     def encode(self, mel):

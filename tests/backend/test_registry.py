@@ -162,10 +162,10 @@ def test_a_live_session_outlives_a_passing_fault_with_its_players(monkeypatch):
         await first(place, state="listening", heard_until=3.5)
         for time in 10, 30, 50:
             flaky.failures = 1
-            await place.runner.hear(Audio(time, talk(0.2)))
+            await place.runner.hear(Audio(time, talk(0.4)))
             assert not (await first(place, code="hearing_failed")).fatal
             await first(place, state="behind")
-            await place.runner.hear(Audio(time + 0.2, ASKED))
+            await place.runner.hear(Audio(time + 0.4, ASKED))
             assert (await first(place, type="cue")).speaker == "Player2"
         flaky.failures = 99
         for time in 70, 71, 72:

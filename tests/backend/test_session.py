@@ -62,6 +62,16 @@ def test_sound_alone_drives_a_session():
     assert (cue.text, cue.layout) == ("Player2 asked you a question", None)
 
 
+@pytest.mark.parametrize("is_hurried", [False, True])
+def test_a_hurried_turn_goes_without_its_frame(is_hurried):
+    session = new_session()
+    session.hurry(is_hurried)
+    for time in (1, 2):
+        session.feed(session.look(time, fakes.jpeg()))
+    turn, *_ = session.feed(Audio(0, talk(0.5, (QUESTION, 1.5), 1)))
+    assert (turn.frame is None) is is_hurried
+
+
 def test_a_cue_follows_the_settings_and_display_of_the_moment():
     session = new_session(wearer=Wearer(preset="vibration"))
     [first] = due(session, ASKED)
