@@ -85,15 +85,21 @@ def _parser() -> argparse.ArgumentParser:
         metavar="ADDRESS",
         help="also serve phones on the home network, over TLS, and print a QR code to pair one",
     )
-    serve.add_argument(
-        "--port", type=between(int, 0, 65_535), default=8765, help="default: %(default)s"
-    )
     serve.add_argument("--open", action="store_true", help="open the page in a browser")
-    add_database_option(serve)
+
+    cluster = command("cluster", "Run several replicas of the server on Ray Serve.")
+    cluster.add_argument("--replicas", type=between(int, 1, 10**5), default=2, help="default: 2")
+    cluster.add_argument("--ray", metavar="ADDRESS", help="a running Ray (default: start one)")
+    cluster.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    for server in (serve, cluster):
+        server.add_argument(
+            "--port", type=between(int, 0, 65_535), default=8765, help="default: %(default)s"
+        )
+        add_database_option(server)
 
     doctor = command("doctor", "Check the libraries, the models, the database and the speed.")
     add_database_option(doctor)
-    for runs_models in (demo, replay, serve, doctor):
+    for runs_models in (demo, replay, serve, cluster, doctor):
         add_backbone_flags(runs_models)
 
     add_bridge_command(command)

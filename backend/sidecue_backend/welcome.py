@@ -25,14 +25,19 @@ class Lan:
     sha256: str
 
 
-def greet(database: Database, local: str, lan: Lan | None) -> str:
-    """Gives the page that a browser on this computer should open."""
+def say_ready(database: Database, local: str) -> str | None:
+    """Gives the path of the first start, if there is no account yet."""
     _say(f"Sidecue is ready. Ctrl+C stops it. Programs connect to {stream_url(local)}\n")
     if path := setup.first_start_path(database):
         _say(f"To begin, make your account:\n  {local}{path}\n")
     else:
         _say(f"Listen:    {local}/\nYour log:  {local}/review\n")
+    return path
 
+
+def greet(database: Database, local: str, lan: Lan | None) -> str:
+    """Gives the page that a browser on this computer should open."""
+    path = say_ready(database, local)
     if lan is None:
         _say(f"To use a phone, start again with: {as_typed('serve --lan')}")
         return local + (path or "/")
