@@ -20,7 +20,7 @@ def score(scenes: Iterable[Scene]) -> dict[str, float | None]:
     """Pooled over the scenes."""
     n, delays = defaultdict[str, float](float), list[float]()
     for turns, messages in scenes:
-        told = _after_merges(messages)
+        told = after_merges(messages)
         seats = _count_speech(turns, [m for m in told if m["type"] == "turn"], n)
         cued: list[LabelledTurn] = []
         for cue in (m for m in told if m.get("kind") in PERSONAL_KINDS):
@@ -72,7 +72,7 @@ def _overlap(start: float, end: float, turn: LabelledTurn) -> float:
     return max(0.0, min(end, turn.end) - max(start, turn.start))
 
 
-def _after_merges(messages: Iterable[Message]) -> list[Message]:
+def after_merges(messages: Iterable[Message]) -> list[Message]:
     """The turns and cues, each with the label that its speaker ended up with."""
     kept: list[Message] = []
     for message in messages:
