@@ -13,6 +13,12 @@ FILLERS = frozenset(
     "yeah yep yes".split()
 )
 YOU = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
+# The recogniser often leaves the mark off a question that was cut at a pause.
+ASKING = re.compile(
+    r"\W*((and|but|oh|okay|so|uh|um|well)\W+)*((how|what|when|where|which|who|why) )?"
+    r"(are|can|could|did|do|don't|have|were|will|would) you\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Heard:
 
     @property
     def is_question(self) -> bool:
-        return "?" in self.text
+        return "?" in self.text or bool(ASKING.match(self.text))
 
     @property
     def has_substance(self) -> bool:

@@ -62,10 +62,8 @@ class CuePolicy:
 
     def is_for_wearer(self, heard: Heard) -> bool:
         """Whether it is sure enough for a personal cue, whatever the switches and cooldowns."""
-        is_call = heard.is_question or heard.names_wearer
-        return self._sure(
-            heard.for_wearer, thresholds.QUESTION if is_call else thresholds.STATEMENT
-        )
+        threshold = thresholds.QUESTION if heard.is_question else thresholds.STATEMENT
+        return self._sure(heard.for_wearer, thresholds.NAME if heard.names_wearer else threshold)
 
     def dismiss(self) -> None:
         self._shown_until = -math.inf
@@ -97,7 +95,9 @@ class CuePolicy:
     def _is_repeat(self, heard: Heard, now: float, in_exchange: bool) -> bool:
         if now - self._personal_at < thresholds.ANY_SPEAKER_SECONDS:
             return True
-        if in_exchange and not heard.names_wearer:  # a name says that the wearer has drifted off
+        is_long = now - self._personal_at >= thresholds.LONGEST_EXCHANGE_SECONDS
+        # A name says that the wearer has drifted off.
+        if in_exchange and not (heard.names_wearer or (heard.is_question and is_long)):
             return True
         for speaker, time in self._speaker_cued.items():
             if speaker == heard.speaker and heard.end - time < thresholds.SAME_SPEAKER_SECONDS:

@@ -1,8 +1,10 @@
 """Every number that decides whether a cue is given."""
 
 # How sure Sidecue must be. Raising one gives fewer wrong cues, and misses more right ones.
-QUESTION = 0.6  # and a call by name
-STATEMENT = 0.7  # missing one costs the wearer less, since nobody waits for a reply
+# Chosen on voiced re-enactments of IS1006b, where 0.2 to 0.5 for a question gave the same cues.
+QUESTION = 0.4
+NAME = 0.6  # for any turn with the wearer's name in it, which may be talk about them
+STATEMENT = 0.6  # missing one costs the wearer less, since nobody waits for a reply
 MENTIONED = 0.6
 GROUP = 0.7
 NEXT = 0.6
@@ -20,6 +22,7 @@ ANY_SPEAKER_SECONDS = 2.0  # so that the first can be read
 SAME_SPEAKER_SECONDS = 8.0
 UNSURE_SPEAKER_SECONDS = 4.0  # where one of the two is "Someone", and so may be the other
 EXCHANGE_SECONDS = 6.0  # once the wearer has replied, the lull that ends their exchange
+LONGEST_EXCHANGE_SECONDS = 20.0  # after this a question is news again, even from the same person
 SAME_KIND_SECONDS = 20.0  # for mentioned, group and next
 
 

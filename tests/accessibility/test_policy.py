@@ -86,7 +86,7 @@ def test_a_cue_gives_what_could_be_observed():
 
 @pytest.mark.parametrize(
     ("heard", "threshold"),
-    [(ASKED, thresholds.QUESTION), (CALLED, thresholds.QUESTION), (TOLD, thresholds.STATEMENT)],
+    [(ASKED, thresholds.QUESTION), (CALLED, thresholds.NAME), (TOLD, thresholds.STATEMENT)],
 )
 def test_a_doubtful_turn_does_not_cue(heard, threshold):
     assert kind_of(heard, CuePolicy(), to_wearer=threshold + 0.001)
@@ -144,6 +144,24 @@ def test_turns_that_are_reported_together_give_one_cue():
 
 def test_an_exchange_that_the_wearer_is_in_gets_no_repeat():
     assert cued(*exchange_until(LONG), at(LONG)) == [0]
+
+
+def test_late_in_a_long_exchange_a_question_is_cued_and_a_statement_is_not():
+    late = thresholds.LONGEST_EXCHANGE_SECONDS + 2
+    assert cued(*exchange_until(late), at(late)) == [0, late]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Okay, so do you have a plan", "question"),
+        ("what would you like to drink", "question"),
+        ("What you need is a plan.", "addressed"),
+        ("I can see why you would.", "addressed"),
+    ],
+)
+def test_a_question_needs_no_question_mark(text, kind):
+    assert kind_of(ASKED, text=text) == kind
 
 
 def test_a_wearer_who_has_not_replied_is_cued_again():

@@ -23,7 +23,7 @@ NEARLY_ALL_RIGHT = 0.9
 THRESHOLDS = {
     "addressed": thresholds.STATEMENT,
     "question": thresholds.QUESTION,
-    "name": thresholds.QUESTION,
+    "name": thresholds.NAME,
     "mentioned": thresholds.MENTIONED,
     "group": thresholds.GROUP,
     "next": thresholds.NEXT,
