@@ -16,7 +16,7 @@ from piper import PiperVoice
 
 from sidecue_backend.pcm import Audio
 from sidecue_backend.session import Session
-from sidecue_bridge.protocol import Cue, Hello, Wearer
+from sidecue_bridge.protocol import Cue, Hello, Turn, Wearer
 from sidecue_bridge.recording import AUDIO
 from sidecue_models.settings import ModelSettings
 from sidecue_models.stages import Stages
@@ -54,9 +54,12 @@ def spoken(voice: PiperVoice, text: str) -> np.ndarray:
     return np.pad(soxr.resample(samples / 4, voice.config.sample_rate, AUDIO.rate), (0, AUDIO.rate))
 
 
-def is_cued(stages: Stages, name: str, sound: np.ndarray) -> bool:
+def heard(stages: Stages, name: str, sound: np.ndarray) -> tuple[bool, list[tuple[str, float]]]:
+    """Whether it was cued, and each turn after the remark, with its chance for the wearer."""
     session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=[name])))
-    return any(isinstance(told, Cue) for told in session.tell(session.feed(Audio(0, sound)), None))
+    told = list(session.tell(session.feed(Audio(0, sound)), None))
+    turns = [(turn.text, turn.to.get("Player0", 0)) for turn in told if isinstance(turn, Turn)]
+    return any(isinstance(message, Cue) for message in told), turns[1:]
 
 
 def main() -> None:
@@ -67,8 +70,8 @@ def main() -> None:
             count, speakers = 0, cycle(zip(voices, remarks, strict=True))
             for name, form, (voice, remark) in zip(NAMES, cycle(forms), speakers):
                 text = form.format(name)
-                cued = is_cued(stages, name, np.concatenate([remark, spoken(voice, text)]))
-                print("cued" if cued else "    ", text, flush=True)
+                cued, turns = heard(stages, name, np.concatenate([remark, spoken(voice, text)]))
+                print("cued" if cued else "    ", text, turns, flush=True)
                 count += cued
             print(f"{figure}: {count} of {len(NAMES)}\n")
 
