@@ -21,9 +21,10 @@ from sidecue_bridge.recording import AUDIO
 from sidecue_models.settings import ModelSettings
 from sidecue_models.stages import Stages
 
-NAMES = """Aisha Oliver Mei Tomasz Grace Diego Fatima Noah Yuki Connor Leila Kwame Hannah Raj Sofia
-Eli Chloe Mateo Ingrid Omar Ruby Dmitri Zara Finn""".split()
+NAMES = """Amara Henry Lin Pavel Rose Carlos Samira Liam Keiko Declan Nadia Kofi Holly Arjun Lucia
+Ezra Megan Rafael Astrid Hassan Molly Viktor Imani Jack""".split()
 VOICES = ["en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"]
+HISS = 0.002  # no microphone gives pure zeros between the words
 REMARK = "The bus was late again this morning."
 SENTENCES = {
     "Calls cued": [
@@ -36,7 +37,7 @@ SENTENCES = {
         "I saw {} at the station yesterday.",
         "{} said it would rain all week.",
         "Has anyone asked {} about the tickets?",
-        "That bag belongs to {}.",
+        "Have you seen {}?",
     ],
 }
 
@@ -57,6 +58,7 @@ def spoken(voice: PiperVoice, text: str) -> np.ndarray:
 def heard(stages: Stages, name: str, sound: np.ndarray) -> tuple[bool, list[tuple[str, float]]]:
     """Whether it was cued, and each turn after the remark, with its chance for the wearer."""
     session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=[name])))
+    sound = sound + np.random.default_rng(0).normal(0, HISS, len(sound)).astype(np.float32)
     told = list(session.tell(session.feed(Audio(0, sound)), None))
     turns = [(turn.text, turn.to.get("Player0", 0)) for turn in told if isinstance(turn, Turn)]
     return any(isinstance(message, Cue) for message in told), turns[1:]

@@ -32,7 +32,7 @@ def cues(stages, sound):
 
 
 class LoopingWhisper:
-    """Stands for the model and its tokenizer. It says "again" for as long as it is allowed to."""
+    """Stands for the model and its tokenizer. It says "and again" for as long as it may."""
 
     n_mels, eot = 80, 2
 
@@ -57,7 +57,7 @@ class LoopingWhisper:
         return [SimpleNamespace(sequences_ids=[[1] * (max_length // 2)], **self._doubts)]
 
     def decode(self, tokens):
-        return " again" * len(tokens)
+        return " ".join(("and", "again")[i % 2] for i in range(len(tokens)))
 
 
 def test_a_garbled_stretch_is_cut_short_and_never_becomes_the_next_prompt():

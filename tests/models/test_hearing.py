@@ -13,7 +13,7 @@ from sidecue_models.hearing.floor import HOP_SAMPLES
 from sidecue_models.hearing.listener import Listener, finished_words
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE, Tape
-from sidecue_models.hearing.words import Word
+from sidecue_models.hearing.words import Word, without_loops
 from sidecue_models.people.profile import likeness
 
 
@@ -32,6 +32,27 @@ def test_a_turn_is_reported_soon_after_its_pause_begins():
     [(start, end, _, reported)] = clauses_of(talk(1, (QUESTION, 1.5), 2))
     assert (start, end) == pytest.approx((1, 2.5), abs=0.04)
     assert reported < 2.9
+
+
+def test_more_is_kept_from_before_an_onset_when_nobody_spoke_there():
+    lengths = []
+
+    def words(samples, timed, names):
+        lengths.append(len(samples) / RATE)
+        return []
+
+    listener = Listener(fakes.Segmenter(), fakes.Voices(), SimpleNamespace(words=words))
+    list(listener.hear(0, talk(1, (REMARK, 1.5), (QUESTION, 1.5), 1)))
+    assert lengths == pytest.approx([1.97, 1.77], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [("Henry Henry Henry Henry", "Henry"), ("I had had enough.", "I had had enough.")],
+)
+def test_a_looped_word_is_kept_once(written, kept):
+    words = without_loops([Word(text, 0, 1) for text in written.split()])
+    assert " ".join(word.text for word in words) == kept
 
 
 def test_a_change_of_voice_ends_a_turn_without_any_pause():

@@ -36,7 +36,7 @@ class Floor:
     def __init__(self) -> None:
         self._activity = np.zeros((0, 0), np.float32)  # (frame, lane), newest last
         self._newest = 0.0  # time of the last frame
-        self._released = -np.inf
+        self.released = -np.inf
         self._holder: int | None = None  # lane of the last stretch released
 
     def update(self, window_end: float, window: NDArray[np.float32], hops: int) -> None:
@@ -57,7 +57,7 @@ class Floor:
         """The earliest stretch that has not been released."""
         speaking = self._activity > SPEAKING
         times = self._newest - STEP * np.arange(len(speaking))[::-1]
-        fresh = int(np.searchsorted(times, self._released + STEP / 2))
+        fresh = int(np.searchsorted(times, self.released + STEP / 2))
         runs = [
             (first, -last, lane)
             for lane in range(speaking.shape[1])
@@ -82,7 +82,7 @@ class Floor:
         )
 
     def release(self, until: float, lane: int) -> None:
-        self._released, self._holder = max(until, self._released + STEP), lane
+        self.released, self._holder = max(until, self.released + STEP), lane
 
 
 def _runs(speaking: NDArray[np.bool_], fresh: int) -> list[tuple[int, int]]:

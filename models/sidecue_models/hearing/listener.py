@@ -13,7 +13,9 @@ from sidecue_models.hearing.tape import RATE, Samples, Tape
 from sidecue_models.hearing.voices import Voice, VoiceEncoder
 from sidecue_models.hearing.words import SENTENCE_ENDS, Recogniser, Word
 
-LEAD_SECONDS = 0.15  # kept from before the onset, where a name's first sound may lie
+# Kept from before the onset, where a name's first sound may lie. After a lull there is room for
+# more, which a soft "h" needs.
+LEAD_SECONDS, LEAD_AFTER_LULL_SECONDS = 0.15, 0.35
 TAIL_SECONDS = 0.12
 UNDER_WAY_SECONDS = 0.8
 # Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
@@ -123,7 +125,9 @@ class Listener:
 
     def _read(self, stretch: Stretch, whole: bool) -> Iterator[Speech]:
         resumed = self._cut_at is not None and stretch.start - self._cut_at < 0.05
-        origin = max(self._tape.start, stretch.start - (0.03 if resumed else LEAD_SECONDS))
+        lull = stretch.start - self._floor.released - TAIL_SECONDS
+        lead = 0.03 if resumed else min(max(lull, LEAD_SECONDS), LEAD_AFTER_LULL_SECONDS)
+        origin = max(self._tape.start, stretch.start - lead)
         samples = self._tape.between(origin, stretch.end + TAIL_SECONDS)
         words = self._recogniser.words(samples, not whole, self.names)
         start, end = max(stretch.start, self._tape.start), stretch.end

@@ -3,6 +3,7 @@
 import hashlib
 import warnings
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from sidecue_models.settings import ModelSettings
 LONGEST_SAMPLES = 15 * RATE
 MEL_HOP = 160
 TOKENS_PER_SECOND = 8  # twice the rate of fast speech; the cap ends a loop
+LOOP_WORDS = 3  # the same word so many times running, with no comma between
 # Whisper's own defaults for "this was not speech", and a floor under which words are guesses.
 NO_SPEECH, UNSURE_LOGPROB, GARBLED_LOGPROB = 0.6, -1.0, -1.8
 SENTENCE_ENDS = (".", "?", "!")
@@ -62,7 +64,7 @@ class Recogniser:
                 tokens = hinted
         texts = self._tokenizer.decode(tokens).split()
         if not timed and not any(text.endswith(SENTENCE_ENDS) for text in texts[:-1]):
-            return [Word(text, 0, seconds) for text in texts]
+            return without_loops([Word(text, 0, seconds) for text in texts])
         if not texts:
             return []
         frames = len(samples) // MEL_HOP
@@ -74,7 +76,7 @@ class Recogniser:
                 words.append(
                     Word(piece["word"].strip(), float(piece["start"]), float(piece["end"]))
                 )
-        return words
+        return without_loops(words)
 
     def _decode(self, encoded: Any, seconds: float, hint: str | None = None) -> list[int]:
         prompt = self._whisper.get_prompt(self._tokenizer, [], True, hotwords=hint)
@@ -93,6 +95,12 @@ class Recogniser:
         logprob = result.scores[0] * len(tokens) / (len(tokens) + 1)
         floor = UNSURE_LOGPROB if result.no_speech_prob > NO_SPEECH else GARBLED_LOGPROB
         return tokens if logprob > floor else []
+
+
+def without_loops(words: list[Word]) -> list[Word]:
+    """Given a lone word, such as a name, Whisper may write it over and over."""
+    runs = (list(run) for _, run in groupby(words, lambda word: word.text))
+    return [word for run in runs for word in (run[:1] if len(run) >= LOOP_WORDS else run)]
 
 
 def converted(settings: ModelSettings) -> Path:
