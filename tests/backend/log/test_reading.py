@@ -151,8 +151,8 @@ def test_the_api_does_as_its_description_says(house, sam):
     [
         (["right"] * 9 + [None] * 5, None),  # too few
         (["right"] * 9 + ["wrong"], 4),
-        (["right"] * 8 + [("wrong", 0.61)] * 2, None),
-        (["right"] * 6 + [("wrong", 0.61)] * 4, 2),
+        (["right"] * 8 + [("wrong", 0.41)] * 2, None),
+        (["right"] * 6 + [("wrong", 0.41)] * 4, 2),
         (["right"] * 6 + [("wrong", 0.99)] * 4, None),  # a lower one would hold none of them back
     ],
 )
