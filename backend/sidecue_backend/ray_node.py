@@ -46,6 +46,8 @@ def joined(address: str | None, cpus: int) -> Iterator[None]:
     """With no address, Ray starts here with that many CPUs, and stops at the end."""
     # Ray reads its variables when it is imported, and its processes inherit them.
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    # Under `uv run`, Ray would copy the folder and install it all again for the workers.
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
     if address is None:
         os.environ.update(VARIABLES, RAY_AUTH_TOKEN=secrets.token_hex(32))
     import ray
