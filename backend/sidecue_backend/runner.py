@@ -12,7 +12,7 @@ from sidecue_backend.observer import Ended, Ending, Told
 from sidecue_backend.outbox import Outbox
 from sidecue_backend.pcm import Audio
 from sidecue_backend.session import Input, Session
-from sidecue_backend.shutter import THIN_SECONDS, Shutter
+from sidecue_backend.shutter import STRAINED_EFFORT, THIN_SECONDS, Shutter
 from sidecue_backend.vitals import Vitals
 from sidecue_backend.witness import Witness, log_failure
 from sidecue_bridge.clock import CaptureClock
@@ -86,7 +86,9 @@ class Runner:
 
     async def see(self, frame: Media) -> None:
         waiting = self._inbox.seconds if self.is_live else 0
-        if self._is_paused or not self._shutter.admits(frame.time, self.received_until, waiting):
+        if self._is_paused or not self._shutter.admits(
+            frame.time, self.received_until, waiting, self._is_strained
+        ):
             DROPS.labels("frame").inc()
             return
         if not self.is_live:
@@ -160,6 +162,10 @@ class Runner:
         is_hearing = self.is_live and self._state(0) in ("listening", "behind")
         return self._effort.value if is_hearing else None
 
+    @property
+    def _is_strained(self) -> bool:
+        return self.is_live and self._effort.value > STRAINED_EFFORT
+
     def _time_of(self, action: Action) -> float:
         if isinstance(action, Pause | Continue | Bookmark) and action.time is not None:
             return action.time
@@ -185,7 +191,9 @@ class Runner:
                 return
 
     async def _feed(self, given: Input) -> None:
-        self.session.hurry(self.is_live and self._inbox.seconds >= THIN_SECONDS)
+        self.session.hurry(
+            self._is_strained or (self.is_live and self._inbox.seconds >= THIN_SECONDS)
+        )
         events, began = self.session.follow(given), monotonic()
         try:
             while event := await asyncio.to_thread(next, events, None):

@@ -10,14 +10,21 @@ LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
 # whenever a turn is being decided.
 THIN_SECONDS = 1.0
 THINNED_INTERVAL = 1.0
+# Once hearing takes this share of real time, a queue would only grow. Five frames a second still
+# show lips, and the referent model gets none.
+STRAINED_EFFORT, STRAINED_INTERVAL = 0.6, 0.19
 
 
 class Shutter:
     def __init__(self) -> None:
         self._last = -math.inf
 
-    def admits(self, time: float, sound_until: float, waiting_seconds: float) -> bool:
-        interval = THINNED_INTERVAL if waiting_seconds >= THIN_SECONDS else 0
+    def admits(
+        self, time: float, sound_until: float, waiting_seconds: float, is_strained: bool = False
+    ) -> bool:
+        interval = STRAINED_INTERVAL if is_strained else 0
+        if waiting_seconds >= THIN_SECONDS:
+            interval = THINNED_INTERVAL
         is_due = self._last + interval < time < sound_until + LEAD_SECONDS
         if not is_due or waiting_seconds >= BEHIND_SECONDS:
             return False

@@ -24,3 +24,8 @@ def test_sound_that_was_missed_shows_for_long_enough_to_read():
         "listening",
         "no_audio",
     ]
+
+
+def test_a_strained_session_takes_five_frames_a_second_before_any_sound_waits():
+    shutter = Shutter()
+    assert sum(shutter.admits(n / 10, n / 10, 0, is_strained=True) for n in range(100)) == 50
