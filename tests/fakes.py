@@ -63,10 +63,11 @@ class Voices:
 
 class Recogniser:
     def words(self, samples, timed, names=None):
-        """The speaker's line, again and again at 0.4 s a word."""
+        """The speaker's line, again and again at 0.4 s a word while the tone lasts."""
         line = SCRIPT[strengths(samples).argmax()].split()
-        count = max(len(line), int(len(samples) / RATE / 0.4))
-        return [Word(line[i % len(line)], 0.4 * i, 0.4 * i + 0.4) for i in range(count)]
+        start, end = np.flatnonzero(np.abs(samples) > 0.01)[[0, -1]] / RATE
+        times = start + 0.4 * np.arange(max(len(line), int((end - start) / 0.4)))
+        return [Word(line[i % len(line)], time, time + 0.4) for i, time in enumerate(times)]
 
 
 class Backbone:
