@@ -85,9 +85,8 @@ class Runner:
         await self.give(audio)
 
     async def see(self, frame: Media) -> None:
-        waiting = self._inbox.seconds if self.is_live else 0
         if self._is_paused or not self._shutter.admits(
-            frame.time, self.received_until, waiting, self._is_strained
+            frame.time, self.received_until, self._waiting_seconds, self._is_strained
         ):
             DROPS.labels("frame").inc()
             return
@@ -163,6 +162,10 @@ class Runner:
         return self._effort.value if is_hearing else None
 
     @property
+    def _waiting_seconds(self) -> float:
+        return self._inbox.seconds if self.is_live else 0
+
+    @property
     def _is_strained(self) -> bool:
         return self.is_live and self._effort.value > STRAINED_EFFORT
 
@@ -191,9 +194,7 @@ class Runner:
                 return
 
     async def _feed(self, given: Input) -> None:
-        self.session.hurry(
-            self._is_strained or (self.is_live and self._inbox.seconds >= THIN_SECONDS)
-        )
+        self.session.hurry(self._is_strained or self._waiting_seconds >= THIN_SECONDS)
         events, began = self.session.follow(given), monotonic()
         try:
             while event := await asyncio.to_thread(next, events, None):

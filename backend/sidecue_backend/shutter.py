@@ -10,8 +10,8 @@ LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
 # whenever a turn is being decided.
 THIN_SECONDS = 1.0
 THINNED_INTERVAL = 1.0
-# Once hearing takes this share of real time, a queue would only grow. Five frames a second still
-# show lips, and the referent model gets none.
+# Once hearing takes this share of real time, bursts of speech queue up. Five frames a second
+# still show lips, and the referent model gets none.
 STRAINED_EFFORT, STRAINED_INTERVAL = 0.6, 0.19
 
 

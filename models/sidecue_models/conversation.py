@@ -25,7 +25,7 @@ from sidecue_models.stages import Stages
 
 PLACE_HOLDS_SECONDS = 1.5  # after this the wearer may have turned, and no direction is given
 # Work that no answer needs yet is done beside the hearing. What needs it waits for it, so the
-# results are the same however the threads run.
+# results are the same however the threads run, unless the conversation is hurried.
 _AHEAD = ThreadPoolExecutor(thread_name_prefix="ahead")
 
 
@@ -50,7 +50,7 @@ class Conversation:
         self._early_frames: _Frames | None = None
         self._has_decided = self._has_paused = False
         self._merges: list[Merged] = []  # that the judge has yet to be told of
-        self.is_hurried = False  # sound is waiting, so no turn waits for a frame
+        self.is_hurried = False  # no frame is begun, and no turn waits for one
         self.forecasts = True  # each costs a pass of the model, so they can be turned off
 
     def hear(self, time: float, samples: Samples) -> Iterator[Event]:
