@@ -10,6 +10,7 @@ from PIL import Image
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser
+from sidecue_models.referent.exporting import speed_up
 from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.model import Referent
@@ -42,6 +43,7 @@ class Stages:
                 Referent.load(settings),
                 detectors,
             )
+            speed_up(stages.referent.backbone, settings.cache)
             stages._warm_up()
         except BaseException:
             detectors.close()

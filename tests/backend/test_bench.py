@@ -9,7 +9,7 @@ from sidecue_backend.commands import bench
 
 
 class Unplain:
-    def __init__(self, settings, backbone):
+    def __init__(self, settings):
         pass
 
     def decide(self, speech, past, frames):

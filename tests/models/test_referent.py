@@ -6,6 +6,8 @@ import pytest
 import torch
 from PIL import Image
 
+from sidecue_models.referent.exporting import speed_up
+from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.mentions import called_name
 from sidecue_models.referent.model import Referent
@@ -54,6 +56,22 @@ def test_the_answer_follows_the_head_and_the_name(referent, faced, text, whom):
     chances = meaning(referent, [*OPENING, said(1, faced, text)]).to
     assert max(chances, key=chances.get) == whom
     assert sum(chances.values()) == pytest.approx(1)
+
+
+def test_the_exported_model_answers_as_pytorch_does(referent):
+    exported = Referent.load(ModelSettings(device="cpu"), dtype=torch.float32)
+    speed_up(exported.backbone, ModelSettings().cache)
+    assert not isinstance(exported.backbone.language, torch.nn.Module)
+    picture = Image.effect_mandelbrot(FRAME_SIZE, (-2, -1, 1, 1), 50).convert("RGB")
+
+    def answers(model):
+        judge, frames = Judge(model), (model.backbone.encode(picture),)
+        for line in [*OPENING, said(1, "Player0", "Did he bring it, Anna?")]:
+            found = judge.understand(replace(line, frames=frames), [0, 4, 5])
+            yield from (*found.to.values(), *found.about.values())
+        yield from judge.next_speaker([0, 1, 2, 3]).values()
+
+    assert list(answers(exported)) == pytest.approx(list(answers(referent)), abs=0.02)
 
 
 def test_talk_about_the_wearer_is_not_talk_to_them(referent):

@@ -54,10 +54,7 @@ def run(options: Namespace) -> None:
             raise UsageError(f"Nobody speaks in {options.file}, so there is no decision to time.")
         replay = _seconds(played, stages, recording, options.fps, True)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # before the plain way adds to it
-        plain, prompts = (
-            Plain(settings, stages.referent.backbone),
-            [t.prompt for t, _ in timed.last],
-        )
+        plain, prompts = Plain(settings), [turn.prompt for turn, _ in timed.last]
         slow = [
             _seconds(plain.decide, speech, prompts[:i], [*timed.frames])
             for i, (_, speech) in [*enumerate(timed.last)][-PLAIN_DECISIONS:]
