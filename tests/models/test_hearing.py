@@ -13,7 +13,7 @@ from sidecue_models.hearing.floor import HOP_SAMPLES
 from sidecue_models.hearing.listener import Listener, finished_words
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE, Tape
-from sidecue_models.hearing.words import Word, without_loops
+from sidecue_models.hearing.words import Recogniser, Word, without_loops
 from sidecue_models.people.profile import likeness
 
 
@@ -161,6 +161,43 @@ def test_the_real_encoder_tells_voices_apart(stages, demo):
 )
 def test_a_hinted_name_counts_only_in_place_of_a_like_sound(plain, hinted, is_taken):
     assert WearerNames(["Priya"]).were_misheard(plain, hinted) is is_taken
+
+
+@pytest.mark.parametrize(
+    ("text", "call"),
+    [
+        ("Where did you park Sam?", "Where did you park, Sam?"),
+        ("Where did you park, Sam?", None),
+        ("Is Sam coming?", None),
+        ("Sam?", None),
+    ],
+)
+def test_a_name_that_closes_a_sentence_may_be_a_call(text, call):
+    assert WearerNames(["Sam"]).as_call(text) == call
+
+
+@pytest.mark.parametrize(
+    ("seconds", "readings", "kept"),
+    [
+        (6, ["Yeah.", "we could paint it all yellow."], "we could paint it all yellow."),
+        (6, ["Thank you.", "Thank you."], ""),
+        (3, ["Not now.", "now."], "Not now."),
+        (6, ["Sam!"], "Sam!"),
+        (2, ["Yeah."], "Yeah."),
+    ],
+)
+def test_long_speech_with_too_few_words_is_read_again_without_its_start(seconds, readings, kept):
+    recogniser, left = Recogniser.__new__(Recogniser), list(readings)
+    recogniser._read = lambda *_: [Word(text, 0, 1) for text in left.pop(0).split()]
+    words = recogniser.words(talk((REMARK, seconds)), False, WearerNames(["Sam"]))
+    assert (" ".join(word.text for word in words), left) == (kept, [])
+
+
+@pytest.mark.parametrize("name", ["Sam", "Priya", "Luke"])
+def test_the_real_recogniser_does_not_invent_the_wearers_name(stages, demo, name):
+    words = stages.recogniser.words(demo(1, 4), False, WearerNames([name]))
+    assert "go to the lake" in (text := " ".join(word.text for word in words))
+    assert name not in text
 
 
 def test_the_segmenter_rests_until_the_sound_falls():

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 import jellyfish
@@ -12,12 +12,14 @@ from sidecue_models.people.players import WEARER, label
 WORD = re.compile(r"[^\W\d_]+")
 # At the start of a sentence a capital proves nothing, so these need a comma after them.
 ALSO_WORDS = frozenset("art bill drew grace hope jack mark may pat ray rob rose sue will".split())
-LIKE_SOUND = 0.7  # Jaro similarity
+LIKE_SOUND = 0.6  # Jaro similarity
 
 
 class WearerNames:
     def __init__(self, names: Sequence[str]) -> None:
-        self.hint = ", ".join(names)
+        # Whisper copies the style of its hint. Given a bare name, it takes that as already said,
+        # and leaves out a call that opens the speech.
+        self.hint = " ".join(f"Thanks, {name.strip()}." for name in names)
         whole = [WORD.findall(_plain(name)) for name in names]
         # People who give a full name are mostly called by its first part.
         forms = {tuple(parts[:count]) for parts in whole if parts for count in (1, len(parts))}
@@ -25,14 +27,17 @@ class WearerNames:
 
     def mark(self, text: str) -> str:
         """The text with "Player0" for each of the wearer's names, as the model knows them."""
-        words, pieces, done = list(WORD.finditer(text)), [], 0
-        for i, first in enumerate(words):
-            for form in self._forms:
-                run = words[i : i + len(form)]
-                if first.start() >= done and _is_name(form, run, text):
-                    pieces += [text[done : first.start()], label(WEARER)]
-                    done = run[-1].end()
-        return "".join(pieces) + text[done:]
+        for start, end in reversed([*self._spans(text)]):
+            text = text[:start] + label(WEARER) + text[end:]
+        return text
+
+    def as_call(self, text: str) -> str | None:
+        """The text with a comma before a name that closes a sentence, if one has none."""
+        for start, end in self._spans(text):
+            before = text[:start].rstrip()
+            if before[-1:].isalnum() and text[end : end + 1] in ("", ".", "?", "!"):
+                return f"{before}, {text[start:]}"
+        return None
 
     def were_misheard(self, plain: str, hinted: str) -> bool:
         """Whether the hinted reading has a name where the plain one has a like sound.
@@ -42,11 +47,20 @@ class WearerNames:
         before, after = WORD.findall(_plain(plain)), WORD.findall(_plain(hinted))
         for change, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes():
             heard, offered = "".join(before[i:j]), "".join(after[k:m])
-            if change == "replace" and any((word,) in self._forms for word in after[k:m]):
+            if change != "insert" and any((word,) in self._forms for word in after[k:m]):
                 sounds = jellyfish.metaphone(heard), jellyfish.metaphone(offered)
                 alike = max(jellyfish.jaro_similarity(*pair) for pair in (sounds, (heard, offered)))
                 return bool(alike >= LIKE_SOUND)
         return False
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+        words, done = list(WORD.finditer(text)), 0
+        for i, first in enumerate(words):
+            for form in self._forms:
+                run = words[i : i + len(form)]
+                if first.start() >= done and _is_name(form, run, text):
+                    done = run[-1].end()
+                    yield first.start(), done
 
 
 def _is_name(form: tuple[str, ...], run: list[re.Match[str]], text: str) -> bool:
