@@ -39,6 +39,14 @@ def meaning(referent, lines):
     return judge.understand(last, [n for n in range(4) if n != last.speaker])
 
 
+@pytest.mark.parametrize(("first", "purpose"), [(0, "sti"), (1, "quiet")])
+def test_a_wearer_who_has_not_spoken_has_a_classifier_of_their_own(referent, first, purpose):
+    lines = [said(first, "Player2", "I like it."), *OPENING]
+    classifiers, pools = {"sti": referent.classifiers[purpose]}, {"sti": referent.pools[purpose]}
+    alone = replace(referent, classifiers=classifiers, pools=pools)
+    assert meaning(referent, lines).to == meaning(alone, lines).to
+
+
 def test_the_system_prompt_states_the_papers_colours():
     assert "Player0 is red, Player1 is blue, Player2 is green, Player3 is yellow" in SYSTEM
     assert "Player4 is purple, Player5 is orange" in SYSTEM

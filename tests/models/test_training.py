@@ -22,6 +22,7 @@ from sidecue_models.training import fit as fitting
 from sidecue_models.training.combine import fit_classifiers, fit_pool
 from sidecue_models.training.packs import Pack, plan
 from sidecue_models.training.recipe import Recipe
+from sidecue_models.training.retelling import with_quiet_wearers
 from sidecue_models.training.roughen import roughen
 
 LABELS = (
@@ -99,6 +100,15 @@ def test_a_classifier_learns_a_rule_for_any_number_of_players():
     past, line = [Line(2, "I see that."), Line(5, "I see that.")], Line(1, "I see that.")
     signals = torch.from_numpy(measure(past, line, [0, 2, 3, 4, 5]))
     assert (task, classifier.answer(signals, group=True).argmax()) == ("sti", 4)
+
+
+def test_a_quiet_wearer_is_still_addressed_and_never_speaks(data):
+    meetings = [read_meeting(data / "ami", name) for name in ("IS1001a", "ES2008b")]
+    tellings = with_quiet_wearers(meetings, passes=1, seed=0)
+    samples = [sample for telling in tellings for sample in telling.samples]
+    assert {telling.name for telling in tellings} == {"IS1001a"}  # the other has no gaze
+    assert not any(sample.line.speaker == 0 for sample in samples)
+    assert any(sample.to == {0} for sample in samples)
 
 
 def test_the_pool_trusts_the_model_that_is_right():

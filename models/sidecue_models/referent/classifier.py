@@ -1,10 +1,17 @@
 """The small fitted model on the measured signals, and how its answer is pooled with the VLM's."""
 
+from typing import Literal
+
 import torch
 from pydantic import BaseModel, FiniteFloat
 from torch import nn
 
+from sidecue_models.referent.prompt import Task
+
 MEMBERS, HIDDEN = 8, 32
+# Each task has a classifier. In the corpora somebody who says nothing is seldom addressed, which
+# must not be held against a wearer. So "quiet" answers whom a turn is for while they are unheard.
+Purpose = Task | Literal["quiet"]
 
 
 class Classifier(nn.Module):

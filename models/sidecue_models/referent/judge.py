@@ -9,9 +9,10 @@ import torch
 from sidecue_models.events import NameHeard
 from sidecue_models.people.players import GROUP, WEARER, label
 from sidecue_models.referent.backbone import among
+from sidecue_models.referent.classifier import Purpose
 from sidecue_models.referent.mentions import called_name, name_query, named, pronoun_query
 from sidecue_models.referent.model import Referent
-from sidecue_models.referent.prompt import Line, Query, Task
+from sidecue_models.referent.prompt import Line, Query
 from sidecue_models.referent.reader import Reader
 from sidecue_models.referent.signals import PAST_TURNS, measure
 
@@ -55,12 +56,19 @@ class Judge:
         self._lines.append(replace(line, frames=()))
 
     def decide(
-        self, listeners: Sequence[int], queries: Sequence[Query] = (), addressee: bool = True
+        self,
+        listeners: Sequence[int],
+        queries: Sequence[Query] = (),
+        addressee: bool = True,
+        purpose: Purpose = "sti",
     ) -> list[Verdict]:
         """Whom the newest line is for, which can be asked once, and then each query's answer."""
         asked: list[Query | None] = [*[None] * addressee, *queries]
         answers = self.reader.answer(queries, addressee)
-        return [self._verdict(listeners, *pair) for pair in zip(asked, answers, strict=True)]
+        return [
+            self._verdict(listeners, query, logits, query.task if query else purpose)
+            for query, logits in zip(asked, answers, strict=True)
+        ]
 
     def understand(self, line: Line, listeners: Sequence[int]) -> Meaning:
         """Add a live turn, and ask in one pass whichever of the three tasks its words raise."""
@@ -69,7 +77,9 @@ class Judge:
         name = called_name(line.text) if listeners else None
         queries = [pronoun] if pronoun else []
         queries += [name_query(line.text, name)] if name else []
-        to, *answers = self.decide(listeners, queries)
+        is_unheard = all(said.speaker != WEARER for said in self._lines)
+        is_quiet = is_unheard and "quiet" in self._referent.classifiers
+        to, *answers = self.decide(listeners, queries, purpose="quiet" if is_quiet else "sti")
         about, owner = {}, None
         if pronoun:
             recent = {n for said in [*self._lines][-NAMED_TURNS:] for n, _ in named(said.text)}
@@ -91,9 +101,8 @@ class Judge:
         self._lines = deque(renamed, self._lines.maxlen)
 
     def _verdict(
-        self, players: Sequence[int], query: Query | None, logits: torch.Tensor
+        self, players: Sequence[int], query: Query | None, logits: torch.Tensor, task: Purpose
     ) -> Verdict:
-        task: Task = query.task if query else "sti"
         vlm = among(logits, players, group=not query)
         if task not in self._referent.classifiers or not players:
             return Verdict(players, vlm, None, vlm)

@@ -13,9 +13,8 @@ from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
 from sidecue_models.files.hub import model_folder
 from sidecue_models.referent.backbone import Backbone
-from sidecue_models.referent.classifier import Classifier, Pool
+from sidecue_models.referent.classifier import Classifier, Pool, Purpose
 from sidecue_models.referent.loading import load_backbone
-from sidecue_models.referent.prompt import Task
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import BACKBONES, SHIPPED_ADAPTER, ModelSettings
 
@@ -25,7 +24,7 @@ CARD, CLASSIFIERS = "sidecue.json", "signals.safetensors"
 class _Card(BaseModel):
     version: Literal[1] = 1  # of the prompt and the signals
     style: Style = Style()
-    pools: dict[Task, Pool] = {}
+    pools: dict[Purpose, Pool] = {}
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ class Referent:
 
     backbone: Backbone
     style: Style = field(default_factory=Style)
-    classifiers: Mapping[Task, Classifier] = field(default_factory=dict)
-    pools: Mapping[Task, Pool] = field(default_factory=dict)
+    classifiers: Mapping[Purpose, Classifier] = field(default_factory=dict)
+    pools: Mapping[Purpose, Pool] = field(default_factory=dict)
 
     @classmethod
     def load(cls, settings: ModelSettings, dtype: torch.dtype | None = None) -> "Referent":
@@ -71,7 +70,7 @@ class Referent:
         (folder / CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def _classifier(weights: Mapping[str, torch.Tensor], task: Task) -> Classifier:
+def _classifier(weights: Mapping[str, torch.Tensor], task: Purpose) -> Classifier:
     classifier = Classifier(signals=weights[f"{task}.first"].shape[1] - 1)
     classifier.load_state_dict(
         {name: weights[f"{task}.{name}"] for name in classifier.state_dict()}

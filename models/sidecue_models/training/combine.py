@@ -10,13 +10,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from sidecue_models.datasets.samples import Dialogue, answer_index
 from sidecue_models.evaluation.predict import Prediction
-from sidecue_models.referent.classifier import Classifier, Pool
+from sidecue_models.referent.classifier import Classifier, Pool, Purpose
 from sidecue_models.referent.prompt import Task
 from sidecue_models.referent.signals import PAST_TURNS, measure
 from sidecue_models.training.recipe import Recipe
-from sidecue_models.training.retelling import retold, untimed, without_direction
+from sidecue_models.training.retelling import retold, untimed, with_quiet_wearers, without_direction
 
 STEPS, BATCH = 1200, 128
+QUIET_PASSES = 8
 FEWEST_LABELS = 100  # with fewer, the task is left to the VLM
 POOL_PRIOR = 4.0  # draws the weights towards an even pool, as a few labels would
 
@@ -28,8 +29,8 @@ class _Row:
     has_group: bool
 
 
-def fit_classifiers(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Task, Classifier]:
-    rng, rows = random.Random(recipe.seed), defaultdict[Task, list[_Row]](list)
+def fit_classifiers(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Purpose, Classifier]:
+    rng, rows = random.Random(recipe.seed), defaultdict[Purpose, list[_Row]](list)
     for dialogue in dialogues:
         tellings = [dialogue, *retold(dialogue, rng)]
         if dialogue.is_timed and not dialogue.is_measured:
@@ -40,7 +41,16 @@ def fit_classifiers(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Task,
             ):
                 rows[task].append(row)
     torch.manual_seed(recipe.seed)
-    return {task: _fitted(each) for task, each in rows.items() if len(each) >= FEWEST_LABELS}
+    fitted = {task: _fitted(each) for task, each in rows.items() if len(each) >= FEWEST_LABELS}
+    return fitted | fit_quiet(dialogues, recipe)
+
+
+def fit_quiet(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Purpose, Classifier]:
+    """Without head direction, too little tells that a turn is for somebody who never speaks."""
+    tellings = with_quiet_wearers(dialogues, QUIET_PASSES * recipe.style.direction, recipe.seed)
+    rows = [row for telling in tellings for task, row in _rows(telling) if task == "sti"]
+    torch.manual_seed(recipe.seed)
+    return {"quiet": _fitted(rows)} if len(rows) >= FEWEST_LABELS else {}
 
 
 def fit_pool(predictions: Sequence[Prediction]) -> Pool:

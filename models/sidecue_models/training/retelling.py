@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sidecue_models.datasets.samples import Dialogue, Sample
@@ -19,7 +19,8 @@ NO_CAMERA, SILENT_WEARER, FEWER_PEOPLE = 0.07, 0.05, 0.08
 UNSURE_SPEAKER, CALL_WITHOUT_NAME = 0.04, 0.5
 
 
-def retold(dialogue: Dialogue, rng: random.Random) -> Iterator[Dialogue]:
+def retold(dialogue: Dialogue, rng: random.Random, quiet: bool = False) -> Iterator[Dialogue]:
+    """With `quiet`, a timed dialogue is always told as live, and without its wearer's turns."""
     size = len(dialogue.samples)
     count = -(-size // TURNS_PER_TELLING)
     for i in range(count):
@@ -31,10 +32,22 @@ def retold(dialogue: Dialogue, rng: random.Random) -> Iterator[Dialogue]:
             part = _renumbered(part, rng)
         if any(sample.asked for sample in part.samples) or not part.is_timed:
             yield replace(part, samples=tuple(_uncalled(sample, rng) for sample in part.samples))
-        elif part.is_measured or rng.random() > CLEAN:
-            yield _degraded(replace(part, samples=tuple(roughen(part, rng))), rng)
+        elif quiet or part.is_measured or rng.random() > CLEAN:
+            yield _degraded(replace(part, samples=tuple(roughen(part, rng))), rng, quiet)
         else:
             yield part
+
+
+def with_quiet_wearers(dialogues: Sequence[Dialogue], passes: int, seed: int) -> list[Dialogue]:
+    """Those that show head direction, and in which anyone can be made the wearer."""
+    rng = random.Random(seed)
+    return [
+        telling
+        for dialogue in dialogues
+        if not dialogue.is_measured and any(sample.line.looks for sample in dialogue.samples)
+        for _ in range(passes)
+        for telling in retold(dialogue, rng, quiet=True)
+    ]
 
 
 def untimed(dialogue: Dialogue) -> Dialogue:
@@ -73,12 +86,12 @@ def _uncalled(sample: Sample, rng: random.Random) -> Sample:
     return replace(sample, line=replace(sample.line, text=text[0].upper() + text[1:]))
 
 
-def _degraded(dialogue: Dialogue, rng: random.Random) -> Dialogue:
+def _degraded(dialogue: Dialogue, rng: random.Random, quiet: bool) -> Dialogue:
     if not dialogue.is_measured and rng.random() < FEWER_PEOPLE:
         others = [player for player in dialogue.players if player != WEARER]
         for player in rng.sample(others, min(rng.randint(1, 2), len(others) - 1)):
             dialogue = _without(dialogue, player)
-    is_blind, is_silent = rng.random() < NO_CAMERA, rng.random() < SILENT_WEARER
+    is_blind, is_silent = rng.random() < NO_CAMERA, quiet or rng.random() < SILENT_WEARER
     samples = []
     for sample in dialogue.samples:
         if is_blind or rng.random() < UNSURE_SPEAKER:

@@ -15,6 +15,7 @@ from sidecue_models.training.combine import fit_classifiers, fit_pool
 from sidecue_models.training.fit import fit
 from sidecue_models.training.packs import plan
 from sidecue_models.training.recipe import Recipe
+from sidecue_models.training.retelling import with_quiet_wearers
 
 
 def train(
@@ -33,4 +34,14 @@ def train(
         encoder = Encoder(referent.backbone, out / "work" / "frames")
         predictions = predict(referent, held_out, encoder).predictions
         pools = {task: fit_pool([p for p in predictions if p.task == task]) for task in pools}
+        if "quiet" in classifiers:
+            pools["quiet"] = fit_quiet_pool(referent, held_out, encoder, recipe.seed)
     replace(referent, pools=pools).save(out)
+
+
+def fit_quiet_pool(
+    referent: Referent, held_out: Sequence[Dialogue], encoder: Encoder, seed: int
+) -> Pool:
+    quiet = replace(referent, classifiers={"sti": referent.classifiers["quiet"]})
+    tellings = with_quiet_wearers(held_out, 2, seed)
+    return fit_pool([p for p in predict(quiet, tellings, encoder).predictions if p.task == "sti"])
