@@ -3,7 +3,8 @@
 #
 # usage: tools/render_scenes.sh train|tune OUT_DIR
 #   train  silent, two frames a second: the input of `sidecue train`
-#   tune   voiced, from IS1006b, which the adapter never learns from: for choosing settings
+#   tune   voiced, and rich in questions: for choosing settings. The adapter has learnt from the
+#          annotations of all but IS1006b, so scores on them are flattered
 set -euo pipefail
 kind=${1:?train or tune} out=${2:?a folder for the scenes}
 read -ra reenact <<<"${REENACT:-uv run --script $(dirname "$0")/../../shared/tools/reenact.py}"
@@ -32,13 +33,15 @@ IS1001b 1830 D 19
 SCENES
     ;;
 tune)
-    render <<'SCENES'
-IS1006b 960 B 1
-IS1006b 1680 C 2 --pitch 0.92
-IS1006b 1140 B 3 --wearer-db 0
-IS1006b 600 D 4 --pitch 1.08 --wearer-db 9
-IS1006b 60 A 5 --mute-wearer
-IS1006b 1500 C 6 --wearer-db 4
+    render --fps 5 <<'SCENES'
+IS1006b 990 B 1
+IS1001b 1110 C 2 --mute-wearer
+IS1001a 420 A 3 --pitch 0.92
+IS1001b 570 D 4 --wearer-db 0
+IS1001c 360 B 5 --pitch 1.08 --wearer-db 9
+IS1006d 1320 A 6
+IS1001c 210 B 7 --wearer-db 4
+IS1006b 1650 C 8
 SCENES
     ;;
 *)

@@ -15,8 +15,9 @@ FILLERS = frozenset(
 YOU = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
 # The recogniser often leaves the mark off a question that was cut at a pause.
 ASKING = re.compile(
-    r"\W*((and|but|oh|okay|so|uh|um|well)\W+)*((how|what|when|where|which|who|why) )?"
-    r"(are|can|could|did|do|don't|have|were|will|would) you\b",
+    r"\W*((also|and|but|oh|okay|or|so|uh|um|well|yeah)\W+)*((how|what) about\b|how (many|much)\b"
+    r"|((how|what|when|where|which|who|why) )?((do|don't|have) (you|we|they)"
+    r"|(are|can|could|did|does|is|shall|should|was|were|will|would) (you|we|they|it|there))\b)",
     re.IGNORECASE,
 )
 

@@ -1,10 +1,10 @@
 """Every number that decides whether a cue is given."""
 
 # How sure Sidecue must be. Raising one gives fewer wrong cues, and misses more right ones.
-# Chosen on voiced re-enactments of IS1006b, where 0.2 to 0.5 for a question gave the same cues.
-QUESTION = 0.4
+# Chosen on the training meetings, as annotated and as re-enacted by `tools/render_scenes.sh tune`.
+QUESTION = 0.35
 NAME = 0.6  # for any turn with the wearer's name in it, which may be talk about them
-STATEMENT = 0.6  # missing one costs the wearer less, since nobody waits for a reply
+STATEMENT = 0.75  # nobody waits for a reply, and from 0.6 to here only half are for the wearer
 MENTIONED = 0.6
 GROUP = 0.7
 NEXT = 0.6

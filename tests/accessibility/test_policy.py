@@ -156,6 +156,10 @@ def test_late_in_a_long_exchange_a_question_is_cued_and_a_statement_is_not():
     [
         ("Okay, so do you have a plan", "question"),
         ("what would you like to drink", "question"),
+        ("Is it a touch screen,", "question"),
+        ("And how many should we order", "question"),
+        ("Do it again a bit later.", "addressed"),
+        ("Which is why it broke.", "addressed"),
         ("What you need is a plan.", "addressed"),
         ("I can see why you would.", "addressed"),
     ],
