@@ -39,9 +39,14 @@ def meaning(referent, lines):
     return judge.understand(last, [n for n in range(4) if n != last.speaker])
 
 
-@pytest.mark.parametrize(("first", "purpose"), [(0, "sti"), (1, "quiet")])
-def test_a_wearer_who_has_not_spoken_has_a_classifier_of_their_own(referent, first, purpose):
-    lines = [said(first, "Player2", "I like it."), *OPENING]
+@pytest.mark.parametrize(
+    ("first", "last", "purpose"),
+    [(0, OPENING[1], "sti"), (1, OPENING[1], "quiet"), (1, Line(3, "Why?"), "sti")],
+)
+def test_an_unheard_wearer_has_their_own_classifier_if_the_speaker_is_seen(
+    referent, first, last, purpose
+):
+    lines = [said(first, "Player2", "I like it."), last]
     classifiers, pools = {"sti": referent.classifiers[purpose]}, {"sti": referent.pools[purpose]}
     alone = replace(referent, classifiers=classifiers, pools=pools)
     assert meaning(referent, lines).to == meaning(alone, lines).to

@@ -10,7 +10,8 @@ from sidecue_models.referent.prompt import Task
 
 MEMBERS, HIDDEN = 8, 32
 # Each task has a classifier. In the corpora somebody who says nothing is seldom addressed, which
-# must not be held against a wearer. So "quiet" answers whom a turn is for while they are unheard.
+# must not be held against a wearer. So "quiet" answers whom a turn is for while they are unheard,
+# if the speaker's head is seen. Without that, the speaker may be the wearer, not yet recognised.
 Purpose = Task | Literal["quiet"]
 
 

@@ -78,7 +78,7 @@ class Judge:
         queries = [pronoun] if pronoun else []
         queries += [name_query(line.text, name)] if name else []
         is_unheard = all(said.speaker != WEARER for said in self._lines)
-        is_quiet = is_unheard and "quiet" in self._referent.classifiers
+        is_quiet = is_unheard and self._lines[-1].facing and "quiet" in self._referent.classifiers
         to, *answers = self.decide(listeners, queries, purpose="quiet" if is_quiet else "sti")
         about, owner = {}, None
         if pronoun:
