@@ -31,6 +31,8 @@ def speed_up(backbone: Backbone, cache: Path) -> None:
         axes = [[1], [2, 3], [1], *[[2]] * len(past)]
         reading = export(_Language(language), example, cache, axes)
         del language.layers, vision.encoder  # first, so that the weights are never held twice
+        for weights in model.parameters():  # or the rest keep their whole file mapped in memory
+            weights.data = weights.data.clone()
         vision.encoder = _ExportedVision(Exported(seeing))
         backbone.language = _ExportedLanguage(Exported(reading), language)
 
