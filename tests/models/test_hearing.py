@@ -34,6 +34,19 @@ def test_a_turn_is_reported_soon_after_its_pause_begins():
     assert reported < 2.9
 
 
+def test_words_are_read_once_and_before_the_pause_is_sure():
+    read_at, recogniser = [], fakes.Recogniser()
+
+    def words(*given):
+        read_at.append(listener.heard_until)
+        return recogniser.words(*given)
+
+    listener = Listener(fakes.Segmenter(), fakes.Voices(), SimpleNamespace(words=words))
+    heard = listener.hear(0, talk(1, (QUESTION, 1.5), 2))
+    [reported] = [listener.heard_until for speech in heard if speech.clauses]
+    assert read_at == pytest.approx([reported - HOP_SAMPLES / RATE])
+
+
 def test_more_is_kept_from_before_an_onset_when_nobody_spoke_there():
     lengths = []
 

@@ -17,6 +17,9 @@ from sidecue_models.hearing.words import SENTENCE_ENDS, Recogniser, Word
 # more, which a soft "h" needs.
 LEAD_SECONDS, LEAD_AFTER_LULL_SECONDS = 0.15, 0.35
 TAIL_SECONDS = 0.12
+# Words are read as soon as the tail is in, a hop before the pause is sure. They stand if neither
+# end of the stretch then moves by more than this.
+EARLY_SLACK_SECONDS = 0.07
 UNDER_WAY_SECONDS = 0.8
 # Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
 FIRST_READ_SECONDS, REREAD_SECONDS = 3.0, 1.3
@@ -43,6 +46,17 @@ class Speech:
     voice: Voice | None
     samples: Samples
     clauses: tuple[Clause, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Reading:
+    stretch: Stretch
+    origin: float  # what the words' times count from
+    words: list[Word]
+
+    def fits(self, stretch: Stretch) -> bool:
+        moved = max(abs(stretch.start - self.stretch.start), abs(stretch.end - self.stretch.end))
+        return moved <= EARLY_SLACK_SECONDS
 
 
 class Listener:
@@ -95,6 +109,7 @@ class Listener:
         self._announced = False
         self._read_at = 0.0
         self._cut_at: float | None = None
+        self._early: _Reading | None = None
 
     def _hop(self) -> Iterator[Speech]:
         now, hops = self._tape.end, self._unread_hops + 1
@@ -107,7 +122,11 @@ class Listener:
                 self._floor.release(stretch.end, stretch.lane)
             else:
                 yield from self._read(stretch, whole=True)
-        if stretch is None or now - stretch.end > 0.1:  # a pause may have begun: be free for it
+        if stretch is None:
+            return
+        if now - stretch.end > 0.1:  # a pause may have begun
+            if now - stretch.end >= TAIL_SECONDS and self._may_have_paused(TAIL_SECONDS):
+                self._early = self._reading(stretch, whole=True)
             return
         length = stretch.end - stretch.start
         if length >= FIRST_READ_SECONDS and now - self._read_at >= REREAD_SECONDS:
@@ -117,19 +136,27 @@ class Listener:
             self._announced = True
             yield self._speech(stretch)
 
-    def _may_have_paused(self) -> bool:
+    def _may_have_paused(self, seconds: float = PAUSE_SAMPLES / RATE) -> bool:
         if (stretch := self._floor.current()) is None:
             return False
         spoken = self._tape.between(stretch.start, stretch.end)
-        return not len(spoken) or self._tape.last(PAUSE_SAMPLES).std() < HUSH * spoken.std()
+        newest = self._tape.last(round(seconds * RATE))
+        return not len(spoken) or newest.std() < HUSH * spoken.std()
 
-    def _read(self, stretch: Stretch, whole: bool) -> Iterator[Speech]:
+    def _reading(self, stretch: Stretch, whole: bool) -> _Reading:
+        early, self._early = self._early, None
+        if whole and early and early.fits(stretch):
+            return early
         resumed = self._cut_at is not None and stretch.start - self._cut_at < 0.05
         lull = stretch.start - self._floor.released - TAIL_SECONDS
         lead = 0.03 if resumed else min(max(lull, LEAD_SECONDS), LEAD_AFTER_LULL_SECONDS)
         origin = max(self._tape.start, stretch.start - lead)
         samples = self._tape.between(origin, stretch.end + TAIL_SECONDS)
-        words = self._recogniser.words(samples, not whole, self.names)
+        return _Reading(stretch, origin, self._recogniser.words(samples, not whole, self.names))
+
+    def _read(self, stretch: Stretch, whole: bool) -> Iterator[Speech]:
+        reading = self._reading(stretch, whole)
+        origin, words = reading.origin, reading.words
         start, end = max(stretch.start, self._tape.start), stretch.end
         if not whole:
             count = finished_words(words, end - start)
