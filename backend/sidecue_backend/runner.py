@@ -4,6 +4,7 @@ import asyncio
 import math
 from time import monotonic
 
+from sidecue_backend import memory
 from sidecue_backend.admission import Effort
 from sidecue_backend.gaps import GapFinder
 from sidecue_backend.inbox import Inbox
@@ -35,6 +36,7 @@ from sidecue_models.events import Turn
 from sidecue_models.seeing.sighting import Sighting
 
 STATUS_SECONDS = 0.5
+TIDY_SECONDS = 20
 MOST_FAILURES = 3  # of hearing, with no turn between them. Fewer may be one bad stretch of sound
 CAMERA_NEWS_SECONDS = 60  # a camera stage that fails again within this has failed only once
 
@@ -60,7 +62,7 @@ class Runner:
     async def run(self) -> None:
         """Work until the session has ended or failed."""
         self.witness.note(0, [self.session.settings])
-        chores = [asyncio.create_task(self._watch()), asyncio.create_task(self._report())]
+        chores = [asyncio.create_task(chore()) for chore in (self._watch, self._report, _tidy)]
         try:
             await self._think()
             self.note_end("finished")
@@ -255,3 +257,9 @@ class Runner:
         if self.is_live:
             return self._vitals.read(monotonic(), lag)
         return "listening" if self.received_until else None
+
+
+async def _tidy() -> None:
+    while True:
+        await asyncio.sleep(TIDY_SECONDS)
+        await asyncio.to_thread(memory.give_back)
