@@ -170,6 +170,8 @@ def test_a_wearer_goes_over_their_week(house, new_page, audit):
     expect(page.locator("#cue-c3 .cause")).to_contain_text("are you free on Saturday")
 
     page.get_by_label("A note on this session").fill("We fixed a day for the lake.")
+    page.locator("#cue-c3").get_by_text("Add a note").click()
+    page.get_by_label("A note on this moment").fill("Maya asked twice.")
     right = page.locator("#cue-c3").get_by_role("button", name="Right")
     right.focus()
     page.keyboard.press("Space")
@@ -179,6 +181,8 @@ def test_a_wearer_goes_over_their_week(house, new_page, audit):
     expect(page.locator(".summary")).to_contain_text("1 right and 1 wrong. You bookmarked")
     page.locator("#session-note").get_by_role("button").click()  # what was typed is still there
     expect(page.locator(".written p")).to_have_text("We fixed a day for the lake.")
+    page.locator("#cue-c3").get_by_role("button", name="Save note").click()
+    expect(page.locator("#cue-c3 .written p")).to_have_text("Maya asked twice.")
 
     page.get_by_text("Title and names").click()
     page.get_by_label("Title", exact=True).fill("Lunch")

@@ -13,6 +13,11 @@ document.addEventListener("click", (event) => {
   if (event.target.closest("[data-copy]")) copy(event.target.closest("[data-result]"));
   if (event.target.closest(".lane")) jump(event.target.closest(".lane"), event.clientX);
 });
+// Autofill lays the page out again for each text field, so a moment gets its own only when opened.
+document.addEventListener("toggle", ({ target }) => {
+  const template = target.matches("[data-lazy]") && target.querySelector("template");
+  if (template) template.replaceWith(template.content);
+}, true);
 
 /** The server writes times in the reader's zone, and needs to be told it. */
 function tellClock() {
