@@ -13,7 +13,7 @@ from sidecue_models.hearing.floor import HOP_SAMPLES
 from sidecue_models.hearing.listener import Listener, finished_words
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE, Tape
-from sidecue_models.hearing.words import Recogniser, Word, without_loops
+from sidecue_models.hearing.words import Recogniser, Word, without_echo, without_loops
 from sidecue_models.people.profile import likeness
 
 
@@ -66,6 +66,12 @@ def test_more_is_kept_from_before_an_onset_when_nobody_spoke_there():
 def test_a_looped_word_is_kept_once(written, kept):
     words = without_loops([Word(text, 0, 1) for text in written.split()])
     assert " ".join(word.text for word in words) == kept
+
+
+@pytest.mark.parametrize(("again_at", "kept"), [(1.5, 8), (2.9, 4)])
+def test_a_sentence_said_again_counts_only_if_there_was_time_for_it(again_at, kept):
+    words = [Word(text, at, 3) for at in (0, again_at) for text in "Can you drive us?".split()]
+    assert without_echo(words, seconds=3) == words[:kept]
 
 
 def test_a_change_of_voice_ends_a_turn_without_any_pause():

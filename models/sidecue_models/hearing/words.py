@@ -19,6 +19,7 @@ LONGEST_SAMPLES = 15 * RATE
 MEL_HOP = 160
 TOKENS_PER_SECOND = 8  # twice the rate of fast speech; the cap ends a loop
 LOOP_WORDS = 3  # the same word so many times running, with no comma between
+ECHO_WORDS, ECHO_WORDS_PER_SECOND = 4, 11  # nobody says so many so fast
 # Whisper's own defaults for "this was not speech", and a floor under which words are guesses.
 NO_SPEECH, UNSURE_LOGPROB, GARBLED_LOGPROB = 0.6, -1.0, -1.8
 ON_NOISE = "you"  # what it writes, with confidence and no capital, when there is nothing to hear
@@ -93,7 +94,7 @@ class Recogniser:
                 words.append(
                     Word(piece["word"].strip(), float(piece["start"]), float(piece["end"]))
                 )
-        return without_loops(words)
+        return without_loops(without_echo(words, seconds))
 
     def _with_names(
         self, encoded: Any, frames: int, tokens: list[int], names: WearerNames
@@ -140,6 +141,15 @@ class Recogniser:
 
 def _surprise(chances: list[float]) -> float:
     return float(-np.log(np.add(chances, 1e-12)).sum())
+
+
+def without_echo(words: list[Word], seconds: float) -> list[Word]:
+    """Whisper may reach the end of the sound and say a sentence again, which then has no time."""
+    for i in range(1, len(words) - ECHO_WORDS + 1):
+        is_too_fast = len(words) - i > ECHO_WORDS_PER_SECOND * (seconds - words[i].start)
+        if is_too_fast and words[i - 1].text.endswith(SENTENCE_ENDS):
+            return words[:i]
+    return words
 
 
 def without_loops(words: list[Word]) -> list[Word]:
