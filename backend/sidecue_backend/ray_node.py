@@ -5,7 +5,7 @@ import secrets
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 from unittest.mock import patch
@@ -14,6 +14,8 @@ from sidecue_backend import network
 from sidecue_backend.errors import UsageError
 
 STORE_BYTES = 2**28  # Ray would take 30% of memory, and only passing frames go there
+# Above those of Ray's workers, and below those that the system lends to any new connection.
+AGENT_PORTS = range(20_000, 32_768)
 VARIABLES = {
     # Otherwise Ray listens on every interface, and finds its own address by way of 8.8.8.8.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -75,6 +77,13 @@ def keep_replica_to_node_address() -> None:
     replica.add_port_to_grpc_server = lambda server, _: add_port(server, address)
 
 
+def _free_port() -> int:
+    for _ in range(100):
+        with suppress(UsageError), network.listen("127.0.0.1", port := secrets.choice(AGENT_PORTS)):
+            return port
+    raise UsageError("No port is free for its agent.")
+
+
 def _start(cpus: int) -> None:
     """Serve needs no part of the dashboard, and `include_dashboard=False` leaves two running.
 
@@ -89,8 +98,8 @@ def _start(cpus: int) -> None:
     def start_without_agent(command: list[str], kind: str, **options: Any) -> Any:
         return start_process(command + NO_DASHBOARD_AGENT * (kind == "raylet"), kind, **options)
 
-    with network.listen("127.0.0.1", 0) as free:  # Ray's other agent has 15 s to choose a port
-        settled = {"runtime_env_agent_port": free.getsockname()[1], "no_monitor": True}
+    # Left to choose its own port, Ray's other agent has only 15 s to do so.
+    settled = {"runtime_env_agent_port": _free_port(), "no_monitor": True}
     with (
         patch.object(services, "start_api_server", return_value=(None, None)),
         patch.object(services, "start_ray_process", start_without_agent),
