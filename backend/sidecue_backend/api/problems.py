@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 EXPECTED = (UsageError, RequestValidationError, HTTPException, SQLAlchemyError)
 STATUSES: dict[type, int] = {SignedOut: 401, Forbidden: 403, Missing: 404, TooManyGuesses: 429}
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(GUESS_MINUTES * 60)}}
+DEADLOCK = "40P01"  # PostgreSQL's code
 
 
 class Problem(BaseModel):
@@ -38,13 +39,18 @@ def explain(request: Request, error: Exception) -> tuple[int, str, dict[str, str
         case RequestValidationError():  # whose usual answer repeats the input, passwords included
             fault = error.errors()[0]
             return 422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.", {}
-        case IntegrityError() | NoResultFound() | StaleDataError():
+        case SQLAlchemyError() if _is_clash(error):
             return 409, "Something else changed this at the same moment. Try again.", {}
         case SQLAlchemyError():
             log.error("A request failed: %s", cause(error))
             return 503, "Sidecue cannot use its database. Its disk may be full.", {}
     status = STATUSES.get(type(error), 400)
     return status, str(error), HEADERS.get(status, {})
+
+
+def _is_clash(error: SQLAlchemyError) -> bool:
+    is_deadlock = getattr(getattr(error, "orig", None), "sqlstate", None) == DEADLOCK
+    return is_deadlock or isinstance(error, IntegrityError | NoResultFound | StaleDataError)
 
 
 def _methods_at(request: Request) -> set[str]:

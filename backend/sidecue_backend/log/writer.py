@@ -31,6 +31,7 @@ FAREWELL_SECONDS = 15.0  # for the last writes of a server that stops
 LEASE = timedelta(seconds=6)  # a killed server's sessions read as interrupted after this
 BATCH = 500  # statements of one session in one round, so that none holds up the others
 MOST_UNSAVED = 100  # ended sessions that wait for the database to come back
+LOCK = {"key_share": True}  # on a row that will keep its key, so others may still refer to it
 STOPPED = Logging(working=False, message="Logging has stopped. Cues go on.")
 DELETED = Logging(working=False, message="Logging has stopped: this session was deleted.")
 WORKING = Logging(working=True, message="Logging works again.")
@@ -156,9 +157,12 @@ class Writer:
 def _open(tx: Transaction, recorder: Recorder) -> int | None:
     """Add the session. Gives the sensitivity that the wearer accepted, if its device is due it."""
     opening, started_at = recorder.opening, recorder.started_at
-    if (device := tx.get(tables.Device, opening.device)) is None:
+    device = tx.get(tables.Device, opening.device)
+    # Deleting an account locks it and then its devices, so the other order would deadlock.
+    wearer = device and tx.get(tables.Account, device.wearer_id, with_for_update=LOCK)
+    if device is None or wearer is None:
         return None
-    wearer, device.used_at = device.wearer, started_at
+    device.used_at = started_at
     session = tables.Session(
         id=opening.session, wearer=wearer, device=device.name, started_at=started_at
     )

@@ -3,13 +3,16 @@
 import random
 from datetime import timedelta
 
-from household import PASSWORD
-from sqlalchemy import insert, update
+import pytest
+from household import PASSWORD, eventually, listening
+from sqlalchemy import insert, text, update
 
+from sidecue_backend.accounts import people
 from sidecue_backend.cli import main
 from sidecue_backend.database import tables
 from sidecue_backend.database.columns import now
 from sidecue_backend.log import expiry
+from sidecue_backend.tokens import Tokens
 
 
 def test_a_deleted_session_leaves_no_byte_behind(house, sam, carer, stored):
@@ -107,3 +110,17 @@ def test_what_has_expired_is_unreadable_before_it_is_swept(house, sam):
     assert sam.get(path).status_code == 404
     sam.patch("/v1/account", json={"keep_days": None})
     assert sam.items("/v1/sessions") == []
+
+
+@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+def test_an_account_can_be_deleted_while_the_log_opens_its_session(house, sam, rows):
+    token = Tokens(house.database).create("Sam")
+    waiting = text("SELECT count(*) FROM pg_locks WHERE NOT granted")
+    with house.database.begin() as tx:
+        account = tx.get(tables.Account, sam.id, with_for_update=True)
+        with listening(house.socket_url, token):
+            eventually(lambda: tx.scalar(waiting))
+            tx.execute(text("SET LOCAL lock_timeout = '100ms'"))  # before any deadlock is broken
+            people.remove(tx, account)
+            tx.flush()
+    assert rows() == {}
