@@ -134,7 +134,7 @@ def test_from_invitation_to_revocation(house, new_page, audit):
     carer.get_by_label("Choose a password").fill(PASSWORD)
     press(carer, "Accept")
     expect(carer.get_by_text("Player1 asked you a question")).to_be_visible()
-    assert "Saturday morning" not in carer.content()
+    assert "are you free" not in carer.content()
     expect(carer.get_by_role("button", name=re.compile("Right|Wrong|Delete"))).to_have_count(0)
     carer.get_by_label("A note on this session").fill(SCRIPT)
     carer.locator("#session-note").get_by_role("button").click()
@@ -219,3 +219,15 @@ def test_a_wearer_goes_over_their_week(house, new_page, audit):
     page.get_by_text("Keep or delete").click()
     press(page, "Delete this session")
     expect(page.get_by_role("heading", name="3 sessions")).to_be_visible()
+
+
+def test_a_button_works_as_soon_as_it_is_on_show(house, new_page):
+    page, held = signed_in(new_page, house, house.person("Sam")), []
+    page.route("**/review/static/review.js", lambda route: held.append(route))
+    with page.expect_request("**/review/static/review.js"):
+        page.goto(f"{house.url}/review/devices", wait_until="commit")
+    page.wait_for_timeout(500)
+    assert page.get_by_role("button").count() == 0
+    held[0].continue_()
+    press(page, "Pair a phone or glasses")
+    expect(page.get_by_alt_text("QR code of the pairing link")).to_be_visible()

@@ -7,16 +7,16 @@
 //   data-done="Saved."         what to say afterwards
 //
 // A control with data-json holds JSON, and a name such as players.Player1 nests.
-import { patch } from "./patch.js";
+"use strict";
 
 const busy = new WeakSet();
 let queue = Promise.resolve(); // one at a time, so that an older page never replaces a newer
 
-export function announce(text) {
+function announce(text) {
   document.getElementById("announcer").textContent = text;
 }
 
-export function submit(form, button) {
+function submit(form, button) {
   if (busy.has(form) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   const body = bodyOf(form, button);
   busy.add(form);

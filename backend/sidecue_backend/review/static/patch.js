@@ -1,5 +1,7 @@
+"use strict";
+
 /** Makes `node` match `fresh` in place, so that focus, scrolling and half-written notes stay. */
-export function patch(node, fresh) {
+function patch(node, fresh) {
   if (node.isEqualNode(fresh) || node.matches?.("[data-result], [data-lazy]")) return;
   if (node.nodeType !== Node.ELEMENT_NODE) {
     node.nodeValue = fresh.nodeValue;

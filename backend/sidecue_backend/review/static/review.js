@@ -1,5 +1,5 @@
 // The small helps of every review page.
-import { announce, submit } from "./forms.js";
+"use strict";
 
 tellClock();
 document.addEventListener("submit", (event) => {
