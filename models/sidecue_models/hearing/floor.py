@@ -18,7 +18,7 @@ SPEAKING = 0.5
 PAUSE_FRAMES = 12  # 0.2 s. Every cue waits this long; less cuts sentences between words
 PAUSE_SAMPLES = PAUSE_FRAMES * STEP_SAMPLES
 SHORTEST_FRAMES = 9  # 0.15 s, under the length of any word
-REACH_BACK_FRAMES = 40  # how much of a speaker's start may lie under the last speaker's end
+REACH_BACK_FRAMES = 40  # how much of a speaker's start is read from under the last speaker's end
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Stretch:
     lane: int  # the segmenter's own speaker, which holds for a few seconds only
     closed: bool  # the speaker has paused
     overlapped: float  # share of it in which somebody else speaks too
+    buried: float = 0.0  # seconds by which it began before `start`, under somebody else's speech
 
 
 class Floor:
@@ -38,6 +39,7 @@ class Floor:
         self._newest = 0.0  # time of the last frame
         self.released = -np.inf
         self._holder: int | None = None  # lane of the last stretch released
+        self._released_by_lane: dict[int, float] = {}
 
     def update(self, window_end: float, window: NDArray[np.float32], hops: int) -> None:
         """Take the activity of a window that ends so many hops after the last."""
@@ -73,16 +75,21 @@ class Floor:
             limit = max(0, first - REACH_BACK_FRAMES)
             while first > limit and speaking[first - 1, lane] and crowded[first - 1]:
                 first -= 1
+        own = int(np.searchsorted(times, self._released_by_lane.get(lane, -np.inf) + STEP / 2))
+        under = (speaking[:, lane] & crowded)[:first]
+        began = _runs(np.append(under, True), min(own, first))[-1][0]
         return Stretch(
             start=float(times[first]),
             end=float(times[last - 1]),
             lane=lane,
             closed=len(speaking) - last >= PAUSE_FRAMES,
             overlapped=float(crowded[first:last].mean()),
+            buried=STEP * (first - began),
         )
 
     def release(self, until: float, lane: int) -> None:
         self.released, self._holder = max(until, self.released + STEP), lane
+        self._released_by_lane[lane] = self.released
 
 
 def _runs(speaking: NDArray[np.bool_], fresh: int) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """One session's hearing: samples in; speech out, cut into clauses."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -28,6 +28,7 @@ CUT_AT_COMMA_SECONDS, CUT_ANYWHERE_SECONDS = 4.2, 6.5
 # to this share of the speaker's level, it reads at every third hop.
 LAZY_HOPS, HUSH = 3, 0.4
 GHOST_SECONDS = 0.5  # anything shorter that the segmenter finds only in hindsight is an echo
+SLIVER_SECONDS = 0.3  # so little, straight after a turn has closed, is that turn's last sound
 GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
 
 
@@ -118,7 +119,7 @@ class Listener:
             return
         self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)), hops)
         while (stretch := self._floor.current()) and stretch.closed:
-            if stretch.end - stretch.start < GHOST_SECONDS and now - stretch.end > 2:
+            if self._is_leftover(stretch):
                 self._floor.release(stretch.end, stretch.lane)
             else:
                 yield from self._read(stretch, whole=True)
@@ -135,6 +136,13 @@ class Listener:
         elif length >= UNDER_WAY_SECONDS and not self._announced:
             self._announced = True
             yield self._speech(stretch)
+
+    def _is_leftover(self, stretch: Stretch) -> bool:
+        """Whisper makes up a sentence for such a scrap."""
+        length = stretch.end - stretch.start
+        follows = self._cut_at is None and stretch.start - self._floor.released < 0.05
+        is_late = self._tape.end - stretch.end > 2
+        return (length < GHOST_SECONDS and is_late) or (length < SLIVER_SECONDS and follows)
 
     def _may_have_paused(self, seconds: float = PAUSE_SAMPLES / RATE) -> bool:
         if (stretch := self._floor.current()) is None:
@@ -170,8 +178,8 @@ class Listener:
             words = words[:count]
         self._floor.release(end, stretch.lane)
         self._announced, self._cut_at = False, None if whole else end
-        if end > start and (clauses := sentences(words, origin, start, end)):
-            said = Stretch(start, end, stretch.lane, whole, stretch.overlapped)
+        if end > start and (clauses := sentences(words, origin, start - stretch.buried, end)):
+            said = replace(stretch, start=start, end=end, closed=whole)
             yield self._speech(said, clauses)
 
 
