@@ -12,6 +12,7 @@ from sidecue_bridge.recording import Recording
 from sidecue_models.hearing.floor import HOP_SAMPLES
 from sidecue_models.hearing.listener import Listener, finished_words
 from sidecue_models.hearing.names import WearerNames
+from sidecue_models.hearing.nearness import dryness
 from sidecue_models.hearing.tape import RATE, Tape
 from sidecue_models.hearing.words import Recogniser, Word, without_echo, without_loops
 from sidecue_models.people.profile import likeness
@@ -78,6 +79,25 @@ def test_a_change_of_voice_ends_a_turn_without_any_pause():
     first, second = clauses_of(talk(1, (REMARK, 1.5), (QUESTION, 1.5), 1))
     assert (first[2], second[2]) == (fakes.SCRIPT[REMARK], fakes.SCRIPT[QUESTION])
     assert second[0] == pytest.approx(2.5, abs=0.05)
+
+
+def test_a_turn_starts_where_its_speaker_began_under_somebody_else():
+    sound = talk(1, (REMARK, 1.5), 2) + talk(2, (QUESTION, 1.5), 1)
+    spans = [(start, end) for start, end, _, _ in clauses_of(sound)]
+    assert np.array(spans) == pytest.approx(np.array([(1, 2.5), (2, 3.5)]), abs=0.05)
+
+
+def test_a_scrap_of_sound_straight_after_a_turn_is_not_read():
+    assert len(clauses_of(talk(1, (REMARK, 1.5), (QUESTION, 0.22), 1))) == 1
+    assert len(clauses_of(talk(1, (REMARK, 1.5), 0.6, (QUESTION, 0.22), 1))) == 2
+
+
+@pytest.mark.parametrize("gain", [1, 0.1])
+def test_an_echo_makes_a_voice_less_dry_at_any_level(demo, gain):
+    near = demo(1, 4)
+    echo = np.random.default_rng(0).normal(0, 0.03, RATE // 3) * np.geomspace(1, 1e-3, RATE // 3)
+    far = near + np.convolve(near, echo)[: len(near)].astype(np.float32)
+    assert dryness(gain * near) > dryness(far) + 2
 
 
 def test_a_question_inside_long_speech_is_not_held_back():

@@ -38,10 +38,10 @@ class Table:
         faces = {track: face(track / 20) for track in in_view}
         self.roster.see(Sighting(self.time, faces, self.known, PICTURE))
 
-    def say(self, person, seconds=2.5, decibels=-20, facing_camera=0.0, moving=None):
+    def say(self, person, seconds=2.5, decibels=-20, facing_camera=0.0, moving=None, dryness=13):
         stretch = Stretch(self.time, self.time + seconds, person, True, 0.0)
         self.time += seconds + 4
-        voice = Voice(np.eye(20)[person], seconds, decibels)
+        voice = Voice(np.eye(20)[person], seconds, decibels, dryness)
         lips = {track: 4 if track == (moving or person) else -4 for track in self.in_view}
         self.last = self.roster.attribute(
             Speech(stretch, voice, None), Glimpse(lips, facing_camera)
@@ -81,6 +81,30 @@ def test_a_loud_companion_out_of_view_is_not_the_wearer():
     table.say(1)
     assert {table.say(9, decibels=-8, facing_camera=0.1) for _ in range(8)} == {3}
     assert not table.last.may_be_wearer
+
+
+def test_the_nearest_voice_is_the_wearer_while_everyone_watches_a_screen():
+    table = Table(1, 2)
+    table.say(1)
+    speakers = [table.say(9, facing_camera=0.12, dryness=18) for _ in range(3)]
+    assert speakers[-1] == 0
+
+
+def test_a_companion_out_of_view_who_speaks_first_does_not_stay_the_wearer():
+    table = Table(1, 2)
+    assert table.say(9, facing_camera=0.4) == 0
+    table.say(1)
+    speakers = [table.say(9, facing_camera=0.05) for _ in range(4)]
+    assert speakers[-1] == 3
+
+
+@pytest.mark.parametrize(("pause", "speaker"), [(0, 1), (4, 2)])
+def test_speech_that_goes_on_keeps_its_speaker_though_the_voice_drifts(pause, speaker):
+    roster, unseen = Roster(0.91), Glimpse({}, 0)
+    for start, embedding in ((0, [1, 0]), (3 + pause, [0.66, 0.75])):
+        voice = Voice(np.array(embedding), 3, -20)
+        who = roster.attribute(Speech(Stretch(start, start + 3, 0, True, 0), voice, None), unseen)
+    assert who.speaker == speaker
 
 
 def test_a_wrong_join_is_undone():

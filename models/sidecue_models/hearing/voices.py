@@ -10,6 +10,7 @@ from transformers.audio_utils import mel_filter_bank
 
 from sidecue_models.files.cache import loading
 from sidecue_models.files.wheels import Wheel
+from sidecue_models.hearing.nearness import dryness
 from sidecue_models.hearing.segmentation import load_pyannote
 from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
@@ -31,6 +32,7 @@ class Voice:
     embedding: NDArray[np.float32]  # of unit length
     seconds: float
     decibels: float  # of its louder moments, below full scale
+    dryness: float = 0.0  # higher for a mouth that is near the microphone
 
 
 class VoiceEncoder:
@@ -55,7 +57,7 @@ class VoiceEncoder:
             return None
         power = np.mean(samples[: len(samples) // 400 * 400].reshape(-1, 400) ** 2, axis=1)
         decibels = 10 * np.log10(np.percentile(power, 80) + 1e-12)
-        return Voice(embedding / length, len(samples) / RATE, float(decibels))
+        return Voice(embedding / length, len(samples) / RATE, float(decibels), dryness(samples))
 
 
 class _Resemblyzer(torch.nn.Module):

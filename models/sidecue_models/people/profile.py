@@ -54,7 +54,8 @@ class Profile:
         share = new.seconds / seconds
         mean = old.embedding + share * (new.embedding - old.embedding)
         decibels = old.decibels + share * (new.decibels - old.decibels)
-        self.voice = Voice(mean / np.linalg.norm(mean), seconds, decibels)
+        dryness = old.dryness + share * (new.dryness - old.dryness)
+        self.voice = Voice(mean / np.linalg.norm(mean), seconds, decibels, dryness)
         self.is_enrolled |= other.is_enrolled
         self.watched_seconds += other.watched_seconds
         self.faced_seconds += other.faced_seconds

@@ -16,17 +16,21 @@ from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.players import WEARER
 from sidecue_models.people.profile import Profile, likeness
 from sidecue_models.people.seats import Seats
-from sidecue_models.people.wearer import could_be_wearer, is_wearer
+from sidecue_models.people.wearer import could_be_wearer, is_still_wearer, is_wearer
 from sidecue_models.seeing.sighting import Sighting
 
-# Log odds and shares, chosen on voiced re-enactments of IS1006b.
-NEW_VOICE, FIRST_WORDS, SAME_LANE = -1.0, -0.5, 1.2
+# Log odds and shares, chosen on re-enactments of the training meetings and on clips of real ones.
+NEW_VOICE, FIRST_WORDS = -1.0, -0.5
+# Within a few seconds the segmenter tells voices apart better than their embeddings do, and best
+# of all where the speech goes on with no pause.
+OTHER_LANE, SAME_LANE, GOES_ON = -1.2, 2.0, 4.0
 LIPS_IN_GROUPING = 0.4  # lips help to group voices, but must not outvote the sound
 SURE_TO_NAME, SURE_TO_LEARN = 0.55, 0.7
 JOINED = 3.0  # the tie at which a voice is a face's; twice that if the face has another voice
 LIKENESS_MARGIN = 0.05
 LEARN_SECONDS = 0.9  # shorter speech starts no profile and changes none
 LANE_HOLDS_SECONDS = 3.0
+GOES_ON_SECONDS = 0.1
 MOST_PROFILES = 24
 
 Key = TypeVar("Key")
@@ -94,7 +98,12 @@ class Roster:
         scores |= {p: p.evidence(speech.voice, self._match) for p in self._profiles}
         for last, spoke in list(self._recent)[-1:]:
             if spoke and spoke in scores and speech.stretch.start < last.end + LANE_HOLDS_SECONDS:
-                scores[spoke] += SAME_LANE if last.lane == speech.stretch.lane else -SAME_LANE
+                if last.lane != speech.stretch.lane:
+                    scores[spoke] += OTHER_LANE
+                elif speech.stretch.start < last.end + GOES_ON_SECONDS:
+                    scores[spoke] += GOES_ON
+                else:
+                    scores[spoke] += SAME_LANE
         return scores
 
     def _group(
@@ -176,10 +185,12 @@ class Roster:
             is_taken = now == WEARER or not self._fits(profile, by_track[track])
             if profile.ties[track] >= max(JOINED * (1 + is_taken), held or 0):
                 return by_track[track]
-        if now == WEARER or (held is not None and held > 0):
+        others = [other for other in self._seen() if other is not profile]
+        if now == WEARER:
+            return now if is_still_wearer(profile, others) else None
+        if held is not None and held > 0:
             return now
         unheard = [track for track, player in by_track.items() if not self._voices_of(player)]
-        others = [other for other in self._seen() if other is not profile]
         if self._fits(profile, WEARER) and is_wearer(profile, others, unheard):
             return WEARER
         return now if held is None else None
