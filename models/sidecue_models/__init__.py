@@ -14,3 +14,5 @@ os.environ.update(
 warnings.filterwarnings("ignore", "Support for Transformers", FutureWarning)
 # On import, bitsandbytes advises a kernel from the hub, whether or not 4 bits were asked for.
 logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+# Unless it has a handler, whisperx adds one that writes to standard output, among our JSON.
+logging.getLogger("whisperx").addHandler(logging.NullHandler())

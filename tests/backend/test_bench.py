@@ -1,11 +1,16 @@
 import json
+import subprocess
+import sys
 
 import fakes
+import numpy as np
 import pytest
 from media import write_recording
 
 from sidecue_backend.cli import main
 from sidecue_backend.commands import bench
+from sidecue_backend.commands.demo import SCENE
+from sidecue_bridge.recording import Recording
 
 
 class Unplain:
@@ -50,3 +55,12 @@ def test_only_a_wearer_whose_turns_come_soon_is_in_time():
     quick, slow = ([{"type": "turn", "end": 2, "received": 2 + delay}] for delay in (1.4, 1.6))
     found = bench.delays_of([quick, slow, [{"type": "ready"}], []])
     assert (found["sessions_in_time"], found["refused"]) == (1, 1)
+
+
+@pytest.mark.models
+def test_the_real_bench_prints_nothing_but_its_json(tmp_path):
+    sound = b"".join(piece.pcm for piece in Recording(SCENE).sound())
+    path = write_recording(tmp_path / "a.wav", np.frombuffer(sound, "<i2")[: 4 * 16000] / 2**15)
+    command = [sys.executable, "-m", "sidecue_backend", "bench", path, "--json"]
+    found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    assert min(found["compute_ms_p50"], found["plain_ms_p50"]) > 0
