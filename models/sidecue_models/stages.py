@@ -10,7 +10,6 @@ from PIL import Image
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser
-from sidecue_models.referent.exporting import speed_up
 from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.model import Referent
@@ -40,10 +39,9 @@ class Stages:
                 Segmenter(settings),
                 VoiceEncoder(settings),
                 Recogniser(settings),
-                Referent.load(settings),
+                Referent.load(settings, live=True),
                 detectors,
             )
-            speed_up(stages.referent.backbone, settings.cache)
             stages._warm_up()
         except BaseException:
             detectors.close()

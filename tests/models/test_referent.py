@@ -6,7 +6,6 @@ import pytest
 import torch
 from PIL import Image
 
-from sidecue_models.referent.exporting import speed_up
 from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.mentions import called_name
@@ -72,8 +71,7 @@ def test_the_answer_follows_the_head_and_the_name(referent, faced, text, whom):
 
 
 def test_the_exported_model_answers_as_pytorch_does(referent):
-    exported = Referent.load(ModelSettings(device="cpu"), dtype=torch.float32)
-    speed_up(exported.backbone, ModelSettings().cache)
+    exported = Referent.load(ModelSettings(device="cpu"), live=True)
     assert not isinstance(exported.backbone.language, torch.nn.Module)
     picture = Image.effect_mandelbrot(FRAME_SIZE, (-2, -1, 1, 1), 50).convert("RGB")
 

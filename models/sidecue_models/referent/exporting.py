@@ -11,15 +11,11 @@ from transformers import AttentionInterface, DynamicCache
 from sidecue_models.files.cache import loading
 from sidecue_models.files.exports import Exported, export
 from sidecue_models.referent.backbone import Backbone
-from sidecue_models.referent.families import SmolVLM
 
 
 def speed_up(backbone: Backbone, cache: Path) -> None:
-    """Only where PyTorch is slow: in float32 on a CPU. The backbone can then only answer."""
+    """For SmolVLM in float32 on a CPU. It can then only answer."""
     model = backbone.model
-    is_slow = model.device.type == "cpu" and model.dtype == torch.float32
-    if not (is_slow and isinstance(backbone, SmolVLM)) or getattr(model, "is_quantized", False):
-        return
     language, vision = backbone.language, model.model.vision_model
     language.config._attn_implementation, vision.config._attn_implementation = "grouped", "eager"
     with loading("the vision-language model for ONNX Runtime", "SIDECUE_BACKBONE"):

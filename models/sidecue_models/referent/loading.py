@@ -9,7 +9,8 @@ from transformers import AutoConfig, AutoModelForImageTextToText, BitsAndBytesCo
 from sidecue_models.files.cache import loading
 from sidecue_models.files.hub import model_folder
 from sidecue_models.referent.backbone import Backbone
-from sidecue_models.referent.families import FAMILIES
+from sidecue_models.referent.exporting import speed_up
+from sidecue_models.referent.families import FAMILIES, SmolVLM
 from sidecue_models.settings import ModelSettings
 
 NEVER_QUANTISED = ["lm_head", "vision_model", "visual", "connector", "multi_modal_projector"]
@@ -29,16 +30,21 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
 
 
 def load_backbone(
-    settings: ModelSettings, adapter: Path | None = None, dtype: torch.dtype | None = None
+    settings: ModelSettings,
+    adapter: Path | None = None,
+    dtype: torch.dtype | None = None,
+    live: bool = False,
 ) -> Backbone:
+    """A `live` one need only answer. On a CPU it is exported, which beats even bfloat16."""
     with (
         loading(f"the vision-language model {settings.backbone}", "SIDECUE_BACKBONE"),
         model_folder(settings.backbone, settings.cache) as folder,
     ):
         device = torch.device(settings.device or best_device())
-        dtype = dtype or fastest_dtype(device)
         if (family := FAMILIES.get(AutoConfig.from_pretrained(folder).model_type)) is None:
             raise ValueError("it is not SmolVLM2, Qwen2.5-VL or Llama-3.2-Vision")
+        is_exported = live and family is SmolVLM and device.type == "cpu" and not settings.four_bit
+        dtype = torch.float32 if is_exported else dtype or fastest_dtype(device)
         options: dict[str, Any] = {"dtype": dtype, "device_map": device}
         if settings.four_bit:
             options["quantization_config"] = BitsAndBytesConfig(
@@ -56,4 +62,6 @@ def load_backbone(
             if not settings.four_bit:  # merging would round the adapter away
                 adapted.merge_and_unload()
     backbone.model.eval().requires_grad_(False)
+    if is_exported:
+        speed_up(backbone, settings.cache)
     return backbone

@@ -37,9 +37,11 @@ class Referent:
     pools: Mapping[Purpose, Pool] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, settings: ModelSettings, dtype: torch.dtype | None = None) -> "Referent":
+    def load(
+        cls, settings: ModelSettings, dtype: torch.dtype | None = None, live: bool = False
+    ) -> "Referent":
         if settings.adapter.lower() == "none":
-            return cls(load_backbone(settings, None, dtype))
+            return cls(load_backbone(settings, None, dtype, live))
         if settings.adapter == SHIPPED_ADAPTER and settings.backbone in (
             BACKBONES["qwen"],
             BACKBONES["llama"],
@@ -56,7 +58,8 @@ class Referent:
             card = _Card.model_validate_json(path.read_bytes()) if path.exists() else _Card()
             weights = load_file(folder / CLASSIFIERS) if card.pools else {}
             classifiers = {task: _classifier(weights, task) for task in card.pools}
-            return cls(load_backbone(settings, folder, dtype), card.style, classifiers, card.pools)
+            backbone = load_backbone(settings, folder, dtype, live)
+        return cls(backbone, card.style, classifiers, card.pools)
 
     def save(self, folder: Path) -> None:
         """All but the adapter itself, which peft writes."""
