@@ -60,7 +60,8 @@ def test_only_a_wearer_whose_turns_come_soon_is_in_time():
 @pytest.mark.models
 def test_the_real_bench_prints_nothing_but_its_json(tmp_path):
     sound = b"".join(piece.pcm for piece in Recording(SCENE).sound())
-    path = write_recording(tmp_path / "a.wav", np.frombuffer(sound, "<i2")[: 4 * 16000] / 2**15)
+    speech = np.frombuffer(sound, "<i2")[: 4 * 16000] / 2**15
+    path = write_recording(tmp_path / "a.wav", np.pad(speech, (0, 16000)))
     command = [sys.executable, "-m", "sidecue_backend", "bench", path, "--json"]
     found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     assert min(found["compute_ms_p50"], found["plain_ms_p50"]) > 0
