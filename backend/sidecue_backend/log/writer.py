@@ -157,10 +157,10 @@ class Writer:
 def _open(tx: Transaction, recorder: Recorder) -> int | None:
     """Add the session. Gives the sensitivity that the wearer accepted, if its device is due it."""
     opening, started_at = recorder.opening, recorder.started_at
-    device = tx.get(tables.Device, opening.device)
+    if (device := tx.get(tables.Device, opening.device)) is None:
+        return None
     # Deleting an account locks it and then its devices, so the other order would deadlock.
-    wearer = device and tx.get(tables.Account, device.wearer_id, with_for_update=LOCK)
-    if device is None or wearer is None:
+    if (wearer := tx.get(tables.Account, device.wearer_id, with_for_update=LOCK)) is None:
         return None
     device.used_at = started_at
     session = tables.Session(
