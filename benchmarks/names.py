@@ -14,8 +14,8 @@ import soxr
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
-from sidecue_backend.pcm import Audio
-from sidecue_backend.session import Session
+from sidecue_backend.session.core import Session
+from sidecue_backend.session.pcm import Audio
 from sidecue_bridge.protocol import Cue, Hello, Turn, Wearer
 from sidecue_bridge.recording import AUDIO
 from sidecue_models.settings import ModelSettings

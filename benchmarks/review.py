@@ -23,10 +23,10 @@ from playwright.sync_api import sync_playwright
 from sqlalchemy import insert
 
 from sidecue_backend.accounts import codes, people
-from sidecue_backend.api.asking import COOKIE
-from sidecue_backend.app import create_app, serving
 from sidecue_backend.database import Database, tables
 from sidecue_backend.database.columns import now
+from sidecue_backend.server.api.asking import COOKIE
+from sidecue_backend.server.app import create_app, serving
 
 TURN_SECONDS, TURNS_PER_CUE = 3, 10
 RUNS = 5

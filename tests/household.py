@@ -14,10 +14,10 @@ from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
 from sidecue_backend.accounts import codes, people
-from sidecue_backend.app import create_app, serving
 from sidecue_backend.database import tables
 from sidecue_backend.database.columns import now
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.server.app import create_app, serving
+from sidecue_backend.stream.tokens import Tokens
 
 PASSWORD = "three plain words"
 PATIENCE_SECONDS = 45  # for a loaded machine

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from sidecue_backend.commands.demo import SCENE
+from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import AUDIO, Recording
 
 LEAST_SECONDS = 120  # some libraries report on a timer

@@ -4,6 +4,10 @@ import logging
 import os
 import warnings
 
+from sidecue_models import _aliases
+
+_aliases.install()
+
 # The libraries read these when they are imported, so they are set before any of ours loads one.
 os.environ.update(
     PYANNOTE_METRICS_ENABLED="0",

@@ -10,9 +10,9 @@ import psycopg
 import pytest
 from fakes import fake_stages
 
-from sidecue_backend.app import create_app, serving
 from sidecue_backend.database import Database
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.server.app import create_app, serving
+from sidecue_backend.stream.tokens import Tokens
 
 
 @pytest.fixture

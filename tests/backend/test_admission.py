@@ -7,10 +7,10 @@ import fakes
 import pytest
 from fakes import REMARK, fake_stages, talk
 
-from sidecue_backend.admission import Effort, has_time
-from sidecue_backend.pcm import Audio
-from sidecue_backend.registry import Registry
-from sidecue_backend.session import Session
+from sidecue_backend.session.core import Session
+from sidecue_backend.session.pcm import Audio
+from sidecue_backend.stream.admission import Effort, has_time
+from sidecue_backend.stream.registry import Registry
 from sidecue_bridge.protocol import Hello, Pause, ProtocolError, Status
 from sidecue_bridge.recording import AUDIO
 
@@ -51,8 +51,8 @@ def test_a_server_with_free_places_and_slow_models_refuses_until_its_wearer_paus
             return super().activity(window)
 
     slow = Slow()
-    monkeypatch.setattr("sidecue_backend.runner.monotonic", lambda: slow.clock)
-    monkeypatch.setattr("sidecue_backend.registry.usable_cores", lambda: 1)
+    monkeypatch.setattr("sidecue_backend.stream.runner.monotonic", lambda: slow.clock)
+    monkeypatch.setattr("sidecue_backend.stream.registry.usable_cores", lambda: 1)
     registry = Registry(partial(Session, fake_stages(segmenter=slow)), 10)
 
     def join(device):

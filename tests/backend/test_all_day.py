@@ -19,10 +19,10 @@ from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
 from sidecue_backend.database import tables
-from sidecue_backend.pcm import Audio
-from sidecue_backend.registry import Registry
-from sidecue_backend.session import Session
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.session.core import Session
+from sidecue_backend.session.pcm import Audio
+from sidecue_backend.stream.registry import Registry
+from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.protocol import End, Hello, Kind, Media
 from sidecue_bridge.recording import AUDIO
 

@@ -8,8 +8,8 @@ import pytest
 from media import write_recording
 
 from sidecue_backend.cli import main
-from sidecue_backend.commands import bench
-from sidecue_backend.commands.demo import SCENE
+from sidecue_backend.cli.commands import bench
+from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
 
 
@@ -45,7 +45,7 @@ def test_bench_times_each_decision_and_stage(figures):
 
 def test_bench_counts_the_wearers_that_a_server_turns_away(figures, monkeypatch):
     monkeypatch.setenv("SIDECUE_SESSIONS", "1")
-    monkeypatch.setattr("sidecue_backend.commands.measuring.STAGGER_SECONDS", 0)
+    monkeypatch.setattr("sidecue_backend.cli.commands.measuring.STAGGER_SECONDS", 0)
     monkeypatch.setattr("sidecue_bridge.client.RETRY_SECONDS", (0,))
     found = figures("--sessions", "2")
     assert (found["sessions"], found["refused"], found["delay_p95"].count(None)) == (2, 1, 1)

@@ -19,9 +19,9 @@ from PIL import Image
 from sqlalchemy import select
 
 from sidecue_backend.cli import main
-from sidecue_backend.commands import demo
+from sidecue_backend.cli.commands import demo
 from sidecue_backend.database import tables
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.tokens import Tokens
 from sidecue_models.errors import ModelError
 from sidecue_models.stages import Stages
 

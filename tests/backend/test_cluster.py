@@ -18,7 +18,7 @@ from sqlalchemy import select
 
 from sidecue_backend.cli import main
 from sidecue_backend.database import Database, tables
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.client import StreamError, connect
 from sidecue_bridge.protocol import Configure, Hello, Turn, Wearer
 from sidecue_bridge.recording import AUDIO
@@ -26,7 +26,7 @@ from sidecue_bridge.recording import AUDIO
 CLUSTER_OF_FAKES = """
 import sys
 from sidecue_backend.cli import main
-from sidecue_backend.commands import cluster
+from sidecue_backend.cli.commands import cluster
 cluster.load_stages = lambda settings: __import__("fakes").fake_stages()
 sys.exit(main(["cluster", "--port=0", "--replicas=2"]))
 """

@@ -5,7 +5,7 @@ from fakes import QUESTION, fake_stages, talk
 from media import write_recording
 
 from sidecue_backend.cli import main
-from sidecue_backend.commands import doctor
+from sidecue_backend.cli.commands import doctor
 from sidecue_models.errors import ModelError
 from sidecue_models.stages import Stages
 

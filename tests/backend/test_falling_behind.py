@@ -1,10 +1,10 @@
-from sidecue_backend.shutter import Shutter
-from sidecue_backend.vitals import Vitals
+from sidecue_backend.stream.health import HealthMonitor
+from sidecue_backend.stream.load_shedding import FrameThrottle
 
 
 def test_frames_are_thinned_before_the_wearer_is_told_and_all_are_shed_after():
     def outcome(waiting):
-        shutter, vitals = Shutter(), Vitals(0)
+        shutter, vitals = FrameThrottle(), HealthMonitor(0)
         vitals.sound(0)
         frames = sum(shutter.admits(n / 8, n / 8, waiting) for n in range(72))
         return frames, vitals.read(0, lag=waiting)
@@ -15,7 +15,7 @@ def test_frames_are_thinned_before_the_wearer_is_told_and_all_are_shed_after():
 
 
 def test_sound_that_was_missed_shows_for_long_enough_to_read():
-    vitals = Vitals(0)
+    vitals = HealthMonitor(0)
     assert (vitals.read(1, 0), vitals.read(1.5, 0)) == (None, "no_audio")
     vitals.miss(10)
     vitals.sound(12)
@@ -27,5 +27,5 @@ def test_sound_that_was_missed_shows_for_long_enough_to_read():
 
 
 def test_a_strained_session_takes_five_frames_a_second_before_any_sound_waits():
-    shutter = Shutter()
+    shutter = FrameThrottle()
     assert sum(shutter.admits(n / 10, n / 10, 0, is_strained=True) for n in range(100)) == 50

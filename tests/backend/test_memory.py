@@ -3,7 +3,7 @@ import platform
 import psutil
 import pytest
 
-from sidecue_backend import memory
+from sidecue_backend.stream import memory
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc needs it")

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 import pytest
 
-from sidecue_backend import network, tls, welcome
+from sidecue_backend.cli import welcome
 from sidecue_backend.errors import UsageError
+from sidecue_backend.server import network, tls
 
 
 def handshake(certificate, host):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidecue_backend.pcm import PcmDecoder
+from sidecue_backend.session.pcm import PcmDecoder
 from sidecue_bridge.protocol import AudioFormat, ProtocolError
 
 NOISE = np.random.default_rng(0).integers(-9000, 9000, 24_000, "<i2").tobytes()

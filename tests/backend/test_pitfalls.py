@@ -10,8 +10,8 @@ import torch
 from fakes import QUESTION, REMARK, fake_stages, pcm, talk
 from websockets.sync.client import connect
 
-from sidecue_backend.pcm import Audio
-from sidecue_backend.session import Session
+from sidecue_backend.session.core import Session
+from sidecue_backend.session.pcm import Audio
 from sidecue_bridge.link import stream_url
 from sidecue_bridge.protocol import Cue, Hello, Kind, Media, Wearer
 from sidecue_bridge.recording import AUDIO

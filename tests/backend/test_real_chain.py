@@ -7,7 +7,7 @@ import pytest
 from media import write_recording
 
 from sidecue_backend.cli import main
-from sidecue_backend.commands.demo import SCENE
+from sidecue_backend.cli.commands.demo import SCENE
 
 
 @pytest.fixture

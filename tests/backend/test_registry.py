@@ -9,11 +9,11 @@ import fakes
 import pytest
 from fakes import QUESTION, REMARK, fake_stages, talk
 
-from sidecue_backend.observer import Ended, Gap
-from sidecue_backend.outbox import SIZE, Outbox
-from sidecue_backend.pcm import Audio
-from sidecue_backend.registry import Registry
-from sidecue_backend.session import Session
+from sidecue_backend.session.core import Session
+from sidecue_backend.session.pcm import Audio
+from sidecue_backend.stream.observer import Ended, Gap
+from sidecue_backend.stream.outbox import SIZE, Outbox
+from sidecue_backend.stream.registry import Registry
 from sidecue_bridge.protocol import (
     LIMITS,
     Bookmark,
@@ -154,7 +154,7 @@ async def first(place, **fields):
 
 
 def test_a_live_session_outlives_a_passing_fault_with_its_players(monkeypatch):
-    monkeypatch.setattr("sidecue_backend.runner.monotonic", lambda: 0)
+    monkeypatch.setattr("sidecue_backend.stream.runner.monotonic", lambda: 0)
 
     async def run():
         place = join(registry_with(stages=fake_stages(segmenter=(flaky := Flaky()))), pace="live")
@@ -247,7 +247,7 @@ def test_an_observer_can_tell_configure_and_revoke_from_any_thread():
 
 def test_a_session_that_is_not_resumed_or_is_shut_down_says_so(monkeypatch):
     brief = LIMITS.model_copy(update={"resume_seconds": 0.01})
-    monkeypatch.setattr("sidecue_backend.registry.LIMITS", brief)
+    monkeypatch.setattr("sidecue_backend.stream.registry.LIMITS", brief)
 
     async def run():
         registry = registry_with((notes := Notes()).open)

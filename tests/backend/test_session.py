@@ -6,8 +6,8 @@ import fakes
 import pytest
 from fakes import QUESTION, REMARK, fake_stages, talk
 
-from sidecue_backend.pcm import Audio
-from sidecue_backend.session import Session
+from sidecue_backend.session.core import Session
+from sidecue_backend.session.pcm import Audio
 from sidecue_bridge import protocol
 from sidecue_bridge.protocol import (
     AskRecap,

@@ -15,7 +15,7 @@ from PIL import Image
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
-from sidecue_backend.lobby import MOST_SOCKETS
+from sidecue_backend.stream.handshakes import MOST_SOCKETS
 from sidecue_bridge.protocol import LIMITS
 
 AUDIO = {"encoding": "pcm_s16le", "rate": 16000, "channels": 1}
@@ -294,7 +294,7 @@ def test_a_message_past_the_limit_closes_its_own_socket_only(start_server):
 
 
 def test_messages_past_the_rate_are_refused_at_live_pace(start_server, monkeypatch):
-    monkeypatch.setattr("sidecue_backend.stream.monotonic", lambda: 0)
+    monkeypatch.setattr("sidecue_backend.stream.endpoint.monotonic", lambda: 0)
     with session(*start_server(), pace="live") as socket:
         for _ in range(wait_for(socket, type="ready")["limits"]["messages_per_second"] + 1):
             socket.send(media(1, 0, b""))
@@ -305,14 +305,14 @@ def test_messages_past_the_rate_are_refused_at_live_pace(start_server, monkeypat
 
 def test_a_socket_that_says_nothing_is_sent_away(start_server, monkeypatch):
     brief = LIMITS.model_copy(update={"hello_seconds": 0.1})
-    monkeypatch.setattr("sidecue_backend.lobby.LIMITS", brief)
+    monkeypatch.setattr("sidecue_backend.stream.handshakes.LIMITS", brief)
     with connect(f"{start_server()[0]}/v1/stream", proxy=None) as socket:
         assert "No hello" in rest(socket)[0]["message"]
 
 
 def test_idle_sockets_are_limited_and_keep_no_wearer_out(start_server, monkeypatch):
     patient = LIMITS.model_copy(update={"hello_seconds": 600})
-    monkeypatch.setattr("sidecue_backend.lobby.LIMITS", patient)
+    monkeypatch.setattr("sidecue_backend.stream.handshakes.LIMITS", patient)
     url, token = start_server()
     with ExitStack() as stack:
         idle = [
@@ -326,7 +326,7 @@ def test_idle_sockets_are_limited_and_keep_no_wearer_out(start_server, monkeypat
 def test_a_fault_of_the_servers_own_is_told_and_frees_the_place(start_server, monkeypatch):
     url, token = start_server(most_sessions=1)
     with monkeypatch.context() as patch, session(url, token, pace="live") as socket:
-        patch.setattr("sidecue_backend.teller.Teller.act", None)
+        patch.setattr("sidecue_backend.session.presenter.Presenter.act", None)
         socket.send('{"type": "ask_recap"}')
         assert (rest(socket)[-1]["code"], socket.close_code) == ("internal", 1011)
     assert of("cue", run((url, token), pcm(talk(*SCENE))))

@@ -107,7 +107,7 @@ def test_the_published_schema_is_the_one_that_the_types_give():
 
 
 def test_the_reference_names_every_message_field_error_and_limit():
-    sources = [*ROOT.glob("backend/*/*.py"), *ROOT.glob("bridge/*/protocol/*.py")]
+    sources = [*ROOT.glob("backend/**/*.py"), *ROOT.glob("bridge/*/protocol/*.py")]
     code = "".join(path.read_text(encoding="utf-8") for path in sources)
     errors = set(re.findall(r'(?:ProtocolError\(\s*|Error\(code=)"(\w+)"', code))
     types = {example["type"] for side in SIDES for example in EXAMPLES[side].values()}

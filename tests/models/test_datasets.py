@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sidecue_backend.commands.demo import SCENE
-from sidecue_backend.commands.labelled import pictures
+from sidecue_backend.cli.commands.demo import SCENE
+from sidecue_backend.cli.commands.labelled import pictures
 from sidecue_models.datasets.ami import read_meeting
 from sidecue_models.datasets.friends import read_friends
 from sidecue_models.datasets.mmsi import MmsiFiles, read_mmsi

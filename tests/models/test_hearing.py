@@ -7,7 +7,7 @@ from fakes import QUESTION, REMARK, talk
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sidecue_backend.commands.demo import SCENE
+from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
 from sidecue_models.hearing.floor import HOP_SAMPLES
 from sidecue_models.hearing.listener import Listener, finished_words

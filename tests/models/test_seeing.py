@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from sidecue_backend.commands.demo import SCENE
+from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
 from sidecue_models.errors import DataError
 from sidecue_models.people.players import colour

@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 
 from sidecue_backend.cli import main
-from sidecue_backend.commands.demo import SCENE
+from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_models.datasets.ami import read_meeting
 from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.evaluation.predict import Prediction

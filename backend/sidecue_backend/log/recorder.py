@@ -8,7 +8,7 @@ from sqlalchemy import Executable, delete, insert, update
 from sidecue_backend.database import tables
 from sidecue_backend.database.columns import now
 from sidecue_backend.log.views import SpanKind
-from sidecue_backend.observer import Ended, Gap, Noted, Opening
+from sidecue_backend.stream.observer import Ended, Gap, Noted, Opening
 from sidecue_bridge import protocol
 
 MOST_WAITING = 5000  # statements: some hours of talk, while the database is away

@@ -16,9 +16,9 @@ from sidecue_backend.database import Database, Transaction, cause, tables
 from sidecue_backend.database.columns import now
 from sidecue_backend.log.expiry import expiry_of
 from sidecue_backend.log.recorder import Recorder
-from sidecue_backend.metrics import LOG_STOPS
-from sidecue_backend.observer import Opening
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.observer import Opening
+from sidecue_backend.stream.tokens import Tokens
+from sidecue_backend.telemetry.metrics import LOG_STOPS
 from sidecue_bridge.protocol import Logging, Wearer
 
 log = logging.getLogger(__name__)

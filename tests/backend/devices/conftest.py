@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from fakes import Detectors
 
-from sidecue_backend.commands.demo import SCENE
-from sidecue_backend.witness import Witness
+from sidecue_backend.cli.commands.demo import SCENE
+from sidecue_backend.stream.notifier import Notifier
 from sidecue_bridge.recording import AUDIO, Recording
 
 
@@ -21,13 +21,13 @@ class Noted:
 
 @pytest.fixture
 def noted(monkeypatch):
-    noted, note = Noted(), Witness.note
+    noted, note = Noted(), Notifier.note
 
     def keep(self, time, events):
         noted.events.extend(events := list(events))
         note(self, time, events)
 
-    monkeypatch.setattr(Witness, "note", keep)
+    monkeypatch.setattr(Notifier, "note", keep)
     return noted
 
 

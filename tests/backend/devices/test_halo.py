@@ -13,7 +13,7 @@ from halo_radio import Halo
 from PIL import Image
 
 from sidecue_backend.cli import main
-from sidecue_backend.observer import Ended
+from sidecue_backend.stream.observer import Ended
 from sidecue_bridge.client import connect
 from sidecue_bridge.halo.glasses import AUDIO, DISPLAY, SCREEN, Glasses
 from sidecue_bridge.halo.presenter import Presenter

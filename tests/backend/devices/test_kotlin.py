@@ -12,9 +12,9 @@ import pytest
 from fakes import QUESTION, fake_stages, jpeg, pcm, talk
 from relay import relayed
 
-from sidecue_backend.app import create_app, server_for
-from sidecue_backend.tls import certificate_for
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.server.app import create_app, server_for
+from sidecue_backend.server.tls import certificate_for
+from sidecue_backend.stream.tokens import Tokens
 
 TARGET = Path(__file__).parents[3] / "clients/android_stub/client/target"
 

@@ -18,7 +18,7 @@ from sidecue_backend.cli import main
 from sidecue_backend.database import Database, tables
 from sidecue_backend.database.columns import now
 from sidecue_backend.settings import ServerSettings
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.tokens import Tokens
 
 on_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
 

@@ -12,7 +12,7 @@ from sidecue_backend.cli import main
 from sidecue_backend.database import tables
 from sidecue_backend.database.columns import now
 from sidecue_backend.log import expiry
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.tokens import Tokens
 
 
 def test_a_deleted_session_leaves_no_byte_behind(house, sam, carer, stored):

@@ -14,11 +14,11 @@ from household import listening
 from prometheus_client import REGISTRY
 
 from sidecue_backend.log import writer
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.tokens import Tokens
 
 SERVER = """
 import socket, fakes
-from sidecue_backend.app import create_app, server_for
+from sidecue_backend.server.app import create_app, server_for
 from sidecue_backend.database import Database
 from sidecue_backend.settings import ServerSettings
 

@@ -8,8 +8,8 @@ from household import eventually, listening
 
 from sidecue_backend.accounts import setup
 from sidecue_backend.log import recorder
-from sidecue_backend.observer import Opening
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.observer import Opening
+from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge import protocol
 
 

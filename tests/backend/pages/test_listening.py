@@ -19,7 +19,7 @@ from relay import relayed
 from sqlalchemy import delete, select
 
 from sidecue_backend.database import tables
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.protocol import Kind, Media, parse_client_message
 from sidecue_models.seeing.sighting import Face
 

@@ -13,12 +13,12 @@ from PIL import Image
 from playwright.sync_api import expect
 from sqlalchemy import update
 
-from sidecue_backend import app, welcome
-from sidecue_backend.cli import main
-from sidecue_backend.commands import demo
+from sidecue_backend.cli import main, welcome
+from sidecue_backend.cli.commands import demo
 from sidecue_backend.database.columns import now
 from sidecue_backend.database.tables import Code
-from sidecue_backend.tokens import Tokens
+from sidecue_backend.server import app
+from sidecue_backend.stream.tokens import Tokens
 from sidecue_models.stages import Stages
 
 CUE = re.compile(r"Player\d asked you a question")

@@ -1,0 +1,1 @@
+"""Each command, beside its flags. Only the flags are imported until the command runs."""

@@ -1,1 +1,0 @@
-"""What each command does. The command line imports one only when it runs."""

@@ -1,0 +1,1 @@
+"""The web application: HTTP, TLS, the REST API and the pages."""

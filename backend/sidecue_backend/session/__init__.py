@@ -1,0 +1,1 @@
+"""One session's core, which has no socket and no clock."""

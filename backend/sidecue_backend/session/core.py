@@ -1,0 +1,73 @@
+"""A session's core. Timed input goes in and messages come out; it has no socket and no clock."""
+
+from collections.abc import Iterable, Iterator
+
+from sidecue_backend.session.pcm import Audio
+from sidecue_backend.session.presenter import Presenter
+from sidecue_bridge.protocol import Action, End, Enrol, Hello, Pause, ServerMessage, Settings
+from sidecue_models.conversation import Conversation
+from sidecue_models.events import Event
+from sidecue_models.seeing.sighting import Sighting
+from sidecue_models.seeing.viewer import Viewer, decode
+from sidecue_models.stages import Stages
+
+Input = Audio | Sighting | Enrol | Pause | End
+
+
+class Session:
+    """`look` and `follow` are slow. They share no state, so each may have a thread of its own.
+
+    `tell` and `act` are quick, and share a third.
+    """
+
+    def __init__(self, stages: Stages, hello: Hello) -> None:
+        self._presenter = Presenter(hello)
+        self._names = self.settings.wearer.names
+        self._viewer = Viewer(stages.detectors)
+        self._conversation = Conversation(stages, self._names)
+
+    @property
+    def settings(self) -> Settings:
+        return self._presenter.settings
+
+    def look(self, time: float, jpeg: bytes) -> Sighting:
+        return self._viewer.see(time, decode(jpeg, self._presenter.camera.mirrored))
+
+    def hurry(self, is_hurried: bool) -> None:
+        """While it is hurried, a turn whose frame is not ready is decided without one."""
+        self._conversation.is_hurried = is_hurried
+
+    def feed(self, given: Input) -> list[Event]:
+        return list(self.follow(given))
+
+    def follow(self, given: Input) -> Iterator[Event]:
+        """The work is done as the events are read, so that a cue need not wait for later ones."""
+        if (names := self.settings.wearer.names) != self._names:
+            self._conversation.set_names(names)
+            self._names = names
+        self._conversation.forecasts = self._presenter.wants_forecasts
+        match given:
+            case Audio():
+                yield from self._conversation.hear(given.time, given.samples)
+            case Sighting():
+                yield self._conversation.see(given)
+            case Enrol():
+                yield from self._conversation.enrol(given.start, given.end)
+            case Pause() | End():
+                yield from self._conversation.finish()
+
+    def tell(self, events: Iterable[Event], now: float | None) -> Iterator[ServerMessage]:
+        """The messages that follow from these events, given that the capture clock reads `now`.
+
+        With None, each turn is as old as it was when the sound allowed it to be reported. Turns
+        are always among them, for the log; `is_due` says which messages the client gets.
+        """
+        for event in events:
+            yield from self._presenter.tell(event, now)
+
+    def act(self, action: Action, now: float) -> list[ServerMessage]:
+        """Do what the wearer asks, and give the answer. A refusal raises ProtocolError."""
+        return self._presenter.act(action, now)
+
+    def is_due(self, message: ServerMessage) -> bool:
+        return self._presenter.is_due(message)

@@ -1,0 +1,59 @@
+"""The input that waits for a session's models."""
+
+import asyncio
+from collections import deque
+
+from sidecue_backend.session.core import Input
+from sidecue_backend.session.pcm import Audio
+from sidecue_backend.stream.observer import Gap
+from sidecue_bridge.protocol import Action, End, Enrol
+from sidecue_models.seeing.sighting import Sighting
+
+MOST_SECONDS = 10.0  # of sound
+MOST_SIGHTINGS = 128
+MOST_ITEMS = 4096
+KEPT_ORDERS = 16
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self.seconds = 0.0  # of sound
+        self._sightings = 0
+        self._waiting: deque[Input | Action] = deque()
+        self._changed = asyncio.Event()
+
+    @property
+    def is_full(self) -> bool:
+        return (
+            self.seconds > MOST_SECONDS
+            or self._sightings >= MOST_SIGHTINGS
+            or len(self._waiting) >= MOST_ITEMS
+        )
+
+    async def put(self, given: Input | Action) -> None:
+        while self.is_full:
+            await self._change()
+        self._waiting.append(given)
+        self._count(given, +1)
+
+    async def take(self) -> Input | Action:
+        while not self._waiting:
+            await self._change()
+        self._count(self._waiting[0], -1)
+        return self._waiting.popleft()
+
+    def skip(self) -> Gap | None:
+        """Drop the sound and the pictures, and say which sound that was."""
+        sounds = [given for given in self._waiting if isinstance(given, Audio)]
+        orders = [given for given in self._waiting if isinstance(given, Enrol | End)]
+        self._waiting, self.seconds, self._sightings = deque(orders[-KEPT_ORDERS:]), 0.0, 0
+        return Gap(sounds[0].time, sounds[-1].end, "skipped") if sounds else None
+
+    def _count(self, given: Input | Action, sign: int) -> None:
+        self.seconds += sign * (given.end - given.time) if isinstance(given, Audio) else 0
+        self._sightings += sign * isinstance(given, Sighting)
+        self._changed.set()
+
+    async def _change(self) -> None:
+        self._changed.clear()
+        await self._changed.wait()

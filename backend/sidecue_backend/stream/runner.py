@@ -1,0 +1,265 @@
+"""Runs one session: the models off the event loop, every queue bounded, and the client told."""
+
+import asyncio
+import math
+from time import monotonic
+
+from sidecue_backend.session.core import Input, Session
+from sidecue_backend.session.pcm import Audio
+from sidecue_backend.stream import memory
+from sidecue_backend.stream.admission import Effort
+from sidecue_backend.stream.gaps import GapFinder
+from sidecue_backend.stream.health import HealthMonitor
+from sidecue_backend.stream.inbox import Inbox
+from sidecue_backend.stream.load_shedding import STRAINED_EFFORT, THIN_SECONDS, FrameThrottle
+from sidecue_backend.stream.notifier import Notifier, log_failure
+from sidecue_backend.stream.observer import Ended, Ending, Told
+from sidecue_backend.stream.outbox import Outbox
+from sidecue_backend.telemetry.metrics import DROPS
+from sidecue_bridge.clock import CaptureClock
+from sidecue_bridge.protocol import (
+    Action,
+    Bookmark,
+    Continue,
+    Cue,
+    End,
+    Error,
+    Media,
+    Pace,
+    Pause,
+    ProtocolError,
+    ServerMessage,
+    Status,
+)
+from sidecue_models.errors import DataError
+from sidecue_models.events import Turn
+from sidecue_models.seeing.sighting import Sighting
+
+STATUS_SECONDS = 0.5
+TIDY_SECONDS = 20
+MOST_FAILURES = 3  # of hearing, with no turn between them. Fewer may be one bad stretch of sound
+CAMERA_NEWS_SECONDS = 60  # a camera stage that fails again within this has failed only once
+
+
+class Runner:
+    """At live pace nothing here makes the sender wait; at batch pace nothing is dropped."""
+
+    def __init__(self, session: Session, pace: Pace) -> None:
+        self.session, self.is_live = session, pace == "live"
+        self.outbox = Outbox()
+        self.notifier = Notifier(self.outbox.post)
+        self.received_until = 0.0
+        self._inbox = Inbox()
+        self._newest_frame: asyncio.Queue[Media] = asyncio.Queue(1)
+        self._clock, self._gaps = CaptureClock(), GapFinder()
+        self._heard_until = 0.0
+        self._shutter, self._health = FrameThrottle(), HealthMonitor(monotonic())
+        self._effort = Effort()
+        self._is_paused = False  # as of the last message read, which the session may not have had
+        self._failures = 0
+        self._camera_failed_at = -math.inf
+
+    async def run(self) -> None:
+        """Work until the session has ended or failed."""
+        self.notifier.note(0, [self.session.settings])
+        chores = [asyncio.create_task(chore()) for chore in (self._watch, self._report, _tidy)]
+        try:
+            await self._think()
+            self.note_end("finished")
+            self.outbox.post(End())
+        except Exception as error:
+            log_failure("A session failed", error)
+            self.note_end("failed")
+            self.post(Error(code="internal", message="Sidecue has stopped hearing.", fatal=True))
+        finally:
+            for chore in chores:
+                chore.cancel()
+
+    async def hear(self, audio: Audio) -> None:
+        audio = audio.after(self.received_until)  # a client that resumes may send some again
+        if self._is_paused or not len(audio.samples):
+            return
+        self.received_until = audio.end
+        self._clock.note(audio.end, monotonic())
+        self.notifier.note(audio.time, self._gaps.hear(audio))
+        if audio.samples.any():
+            self._health.sound(monotonic())
+        await self.give(audio)
+
+    async def see(self, frame: Media) -> None:
+        if self._is_paused or not self._shutter.admits(
+            frame.time, self.received_until, self._waiting_seconds, self._is_strained
+        ):
+            DROPS.labels("frame").inc()
+            return
+        if not self.is_live:
+            await self._look(frame)
+            return
+        if self._newest_frame.full():
+            self._newest_frame.get_nowait()
+            DROPS.labels("frame").inc()
+        self._newest_frame.put_nowait(frame)
+
+    async def ask(self, action: Action) -> None:
+        """At live pace the wearer never waits behind the sound. At batch pace order is kept."""
+        if isinstance(action, Pause | Continue):
+            self._set_paused(isinstance(action, Pause), self._time_of(action))
+        if self.is_live:
+            self.act(action)
+        if isinstance(action, Pause) or not self.is_live:  # a pause closes the speech under way
+            await self.give(action)
+
+    def act(self, action: Action) -> None:
+        try:
+            answers = self.session.act(action, self.now())
+        except ProtocolError as error:
+            self.post(Error(code=error.code, message=str(error)))
+        else:
+            self.notifier.note(self._time_of(action), [action])
+            for answer in answers:
+                self.post(answer)
+
+    async def give(self, given: Input | Action) -> None:
+        """A live session that is this far behind skips to the present."""
+        if self.is_live and self._inbox.is_full and (gap := self._inbox.skip()):
+            self.notifier.note(self.now(), [gap])
+            self._health.miss(monotonic())
+            message = f"Sidecue fell behind, and did not hear {gap.end - gap.start:.0f} seconds."
+            self.post(Error(code="audio_skipped", message=message))
+        await self._inbox.put(given)
+
+    def post(self, message: ServerMessage) -> None:
+        if isinstance(message, Told):
+            self.notifier.note(self.now(), [message])
+        if self.session.is_due(message):
+            self.outbox.post(message)
+
+    async def post_in_turn(self, message: ServerMessage) -> None:
+        if not self.is_live:
+            await self.outbox.wait_for_room()
+        self.post(message)
+
+    async def next_message(self) -> ServerMessage | End:
+        """A cue that has expired while it waited, or was overtaken by a pause, is never sent."""
+        while True:
+            message = await self.outbox.take()
+            if not (self.is_live and isinstance(message, Cue)):
+                return message
+            if self.now() <= message.expires_at and not self._is_paused:
+                return message
+            DROPS.labels("cue").inc()
+
+    def note_end(self, how: Ending) -> None:
+        """Only the first call counts."""
+        self.notifier.note(self.now(), [*self._gaps.until(self.now()), Ended(how)])
+
+    def now(self) -> float:
+        """What the capture clock reads."""
+        return self._clock.read(monotonic()) if self.is_live else self._heard_until
+
+    @property
+    def effort(self) -> float | None:
+        """None unless it is a live session with sound arriving."""
+        is_hearing = self.is_live and self._state(0) in ("listening", "behind")
+        return self._effort.value if is_hearing else None
+
+    @property
+    def _waiting_seconds(self) -> float:
+        return self._inbox.seconds if self.is_live else 0
+
+    @property
+    def _is_strained(self) -> bool:
+        return self.is_live and self._effort.value > STRAINED_EFFORT
+
+    def _time_of(self, action: Action) -> float:
+        if isinstance(action, Pause | Continue | Bookmark) and action.time is not None:
+            return action.time
+        return self.now()
+
+    def _set_paused(self, is_paused: bool, time: float) -> None:
+        if is_paused:
+            self.notifier.note(time, self._gaps.pause(time))
+        elif self._is_paused:
+            self._gaps.go_on(max(time, self.received_until))
+            self._health.start(monotonic())
+        self._is_paused = is_paused
+
+    async def _think(self) -> None:
+        while True:
+            given = await self._inbox.take()
+            if isinstance(given, Action) and not self.is_live:
+                await self.outbox.wait_for_room()
+                self.act(given)
+            if isinstance(given, Input):
+                await self._feed(given)
+            if isinstance(given, End):
+                return
+
+    async def _feed(self, given: Input) -> None:
+        self.session.hurry(self._is_strained or self._waiting_seconds >= THIN_SECONDS)
+        events, began = self.session.follow(given), monotonic()
+        try:
+            while event := await asyncio.to_thread(next, events, None):
+                if isinstance(event, Turn):
+                    self._failures, self._heard_until = 0, max(self._heard_until, event.heard_at)
+                for message in self.session.tell([event], self.now() if self.is_live else None):
+                    await self.post_in_turn(message)
+        except Exception as error:
+            if isinstance(given, Sighting):
+                self._fail_camera(given.time, error)
+            else:
+                self._fail_hearing(error)
+        if isinstance(given, Audio):
+            self._heard_until = max(self._heard_until, given.end)
+            self._effort.note(given.end - given.time, monotonic() - began)
+
+    async def _watch(self) -> None:
+        while True:
+            await self._look(await self._newest_frame.get())
+
+    async def _look(self, frame: Media) -> None:
+        try:
+            sighting = await asyncio.to_thread(self.session.look, frame.time, frame.payload)
+        except DataError as error:
+            await self.post_in_turn(Error(code="bad_frame", message=str(error)))
+        except Exception as error:
+            self._fail_camera(frame.time, error)
+        else:
+            await self.give(sighting)
+
+    def _fail_hearing(self, error: Exception) -> None:
+        """A live session keeps its players and goes on, unless the fault does too."""
+        self._failures += 1
+        if not self.is_live or self._failures >= MOST_FAILURES:
+            raise error
+        log_failure("A hearing stage failed", error)
+        self._health.miss(monotonic())
+        self.post(Error(code="hearing_failed", message="Sidecue may have missed some speech."))
+
+    def _fail_camera(self, time: float, error: Exception) -> None:
+        if time - self._camera_failed_at > CAMERA_NEWS_SECONDS:
+            log_failure("The camera stage failed", error)
+            message = "Sidecue cannot see, and goes on by sound alone."
+            self.post(Error(code="camera_failed", message=message))
+        self._camera_failed_at = time
+
+    async def _report(self) -> None:
+        while True:
+            await asyncio.sleep(STATUS_SECONDS)
+            lag = 0.0 if self._is_paused else max(0.0, self.now() - self._heard_until)
+            if state := self._state(lag):
+                heard_until = round(self._heard_until, 2)
+                self.post(Status(state=state, lag=round(lag, 2), heard_until=heard_until))
+
+    def _state(self, lag: float) -> str | None:
+        if self._is_paused:
+            return "paused"
+        if self.is_live:
+            return self._health.read(monotonic(), lag)
+        return "listening" if self.received_until else None
+
+
+async def _tidy() -> None:
+    while True:
+        await asyncio.sleep(TIDY_SECONDS)
+        await asyncio.to_thread(memory.give_back)

@@ -1,0 +1,1 @@
+"""The server's metrics and its own log. Neither leaves the machine unless it is scraped."""
