@@ -35,6 +35,7 @@ STATES: dict[State, str] = {
     "no_audio": "No sound",
     "disconnected": "Not connected",
 }
+OWN_VOICE = "That was your own voice"  # in place of a cue whose speaker proves to be the wearer
 NO_RECAP = "Sidecue heard nothing said to you in the last 5 minutes"
 
 

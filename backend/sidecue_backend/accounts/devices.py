@@ -1,6 +1,6 @@
 """A wearer's devices. Each has a token, which lets it stream and does not let it read the log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
@@ -22,10 +22,18 @@ def add(tx: Transaction, wearer: Account, name: str) -> str:
     return token
 
 
-def pair(tx: Transaction, code: str, name: str) -> tuple[str, Account]:
+def find(tx: Transaction, token: str) -> Device | None:
+    return tx.scalar(select(Device).filter_by(token_sha256=codes.digest(token)))
+
+
+def pair(tx: Transaction, code: str, name: str, held: Iterable[str] = ()) -> tuple[str, Account]:
+    """A device that holds a token of this wearer's keeps it, and is not listed twice."""
     if (spent := codes.spend(tx, "pairing", code)) is None:
         raise Missing("This pairing link has been used, or is too old. Make a new one.")
     wearer = tx.get_one(Account, spent.account_id)
+    for token in held:
+        if (device := find(tx, token)) and device.wearer_id == wearer.id:
+            return token, wearer
     return add(tx, wearer, name), wearer
 
 

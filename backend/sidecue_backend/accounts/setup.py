@@ -7,6 +7,7 @@ from sqlalchemy import delete, select, update
 
 from sidecue_backend.accounts import codes, devices, people
 from sidecue_backend.database import Database, Transaction
+from sidecue_backend.database.columns import now
 from sidecue_backend.database.tables import Account, Code, Device, Session
 from sidecue_backend.errors import Missing
 
@@ -24,6 +25,12 @@ def first_start_path(database: Database) -> str | None:
     """Where the owner makes their account, or None when they have."""
     with database.begin() as tx:
         return None if owner(tx) else f"{SETUP_PATH}/{codes.issue(tx, 'setup')}"
+
+
+def has_link(tx: Transaction) -> bool:
+    """Whether the link of a first start is still good."""
+    waiting = select(Code).where(Code.purpose == "setup", Code.expires_at > now())
+    return tx.scalar(waiting.limit(1)) is not None
 
 
 def check_link(tx: Transaction, code: str) -> None:

@@ -14,7 +14,11 @@ from sidecue_backend.errors import Missing, UsageError
 
 INVITATION_DAYS = 7
 MOST_SHARES = 200
-LAPSED = "This invitation has been used or withdrawn, or is too old. Ask for a new one."
+RETRY = timedelta(minutes=10)
+LAPSED = (
+    "This invitation has been used or withdrawn, or is too old. "
+    "If you accepted it, sign in to read what is shared. If not, ask for a new one."
+)
 
 
 def invite(
@@ -44,11 +48,25 @@ def invitation(tx: Transaction, code: str) -> Share:
     return share
 
 
+def accepted(tx: Transaction, code: str, reader: Account) -> Share | None:
+    """The share that this link led to, if the reader gave it or accepted it."""
+    used = select(Share).filter_by(code_sha256=codes.digest(code), expires_at=None)
+    return tx.scalar(used.where(or_(Share.wearer_id == reader.id, Share.caregiver_id == reader.id)))
+
+
+def withdraw_twin(tx: Transaction, share: Share) -> None:
+    """Withdraw the invitation of an earlier try, whose link never reached the wearer."""
+    same = {name: getattr(share, name) for name in ("wearer_id", "session_id", "label", "words")}
+    waiting = select(Share).filter_by(**same, caregiver_id=None).order_by(Share.id.desc())
+    if twin := tx.scalar(waiting.where(Share.id < share.id, Share.created_at > now() - RETRY)):
+        tx.delete(twin)
+
+
 def accept(tx: Transaction, share: Share, caregiver: Account) -> None:
     if share.wearer_id == caregiver.id:
         raise UsageError("This is your own invitation. Send its link to the person it is for.")
     still_waiting = update(Share).where(Share.id == share.id, Share.caregiver_id.is_(None))
-    taken = still_waiting.values(caregiver_id=caregiver.id, code_sha256=None, expires_at=None)
+    taken = still_waiting.values(caregiver_id=caregiver.id, expires_at=None)
     if not tx.scalar(taken.returning(Share.id)):
         raise Missing(LAPSED)
 

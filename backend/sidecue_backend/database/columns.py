@@ -1,8 +1,11 @@
-"""Column types that behave alike on SQLite and PostgreSQL."""
+"""Column types and a test of text that behave alike on SQLite and PostgreSQL."""
 
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
+from sqlalchemy import DateTime, Dialect, FunctionElement, Text, TypeDecorator
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 
 def now() -> datetime:
@@ -30,3 +33,17 @@ class AnyText(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
+class BeyondAscii(FunctionElement[bool]):
+    """Whether a text has a character outside ASCII, which takes more than one byte."""
+
+    inherit_cache = True
+
+
+@compiles(BeyondAscii)
+def _beyond_ascii(test: BeyondAscii, compiler: SQLCompiler, **options: Any) -> str:
+    text = compiler.process(test.clauses, **options)
+    is_sqlite = compiler.dialect.name == "sqlite"
+    size = f"length(CAST({text} AS BLOB))" if is_sqlite else f"octet_length({text})"
+    return f"({size} > length({text}))"

@@ -181,12 +181,14 @@ class Share(Table):
 
 
 class Look(Table):
-    """A caregiver read something. It keeps their name, so that it outlasts their account."""
+    """A caregiver read something. It outlasts their account, and the session that they read."""
 
     __tablename__ = "looks"
     id: Mapped[Serial]
     wearer_id: Mapped[AccountId]
-    session_id: Mapped[SessionId | None]
+    session_id: Mapped[str | None] = mapped_column(
+        ForeignKey("sessions.id", ondelete="SET NULL"), index=True
+    )
     reader: Mapped[str]
     what: Mapped[str]
     words: Mapped[bool]

@@ -10,17 +10,21 @@ from sidecue_backend.errors import Forbidden, Missing
 
 def readable(reader: Account, *, words: bool = False) -> ColumnElement[bool]:
     """The reader's own sessions, and those shared with them that are over."""
+    is_over = or_(Session.live_until.is_(None), Session.live_until <= now())
+    return and_(
+        or_(Session.expires_at.is_(None), Session.expires_at > now()),
+        or_(Session.wearer_id == reader.id, and_(_is_shared(reader, words), is_over)),
+    )
+
+
+def _is_shared(reader: Account, words: bool = False) -> ColumnElement[bool]:
     shared = exists().where(
         Share.caregiver_id == reader.id,
         Share.wearer_id == Session.wearer_id,
         or_(Share.session_id.is_(None), Share.session_id == Session.id),
         *[Share.words] * words,
     )
-    is_over = or_(Session.live_until.is_(None), Session.live_until <= now())
-    return and_(
-        or_(Session.expires_at.is_(None), Session.expires_at > now()),
-        or_(Session.wearer_id == reader.id, and_(shared.correlate(Session), is_over)),
-    )
+    return shared.correlate(Session)
 
 
 def readable_note(reader: Account) -> ColumnElement[bool]:
@@ -34,9 +38,12 @@ def readable_note(reader: Account) -> ColumnElement[bool]:
 
 def to_read(tx: Transaction, reader: Account, session_id: str) -> Session:
     session = tx.scalar(select(Session).where(Session.id == session_id, readable(reader)))
-    if session is None:
-        raise Missing("This session does not exist, has expired, or is not shared with you.")
-    return session
+    if session is not None:
+        return session
+    live = select(Session.id).where(Session.id == session_id, Session.live_until > now())
+    if tx.scalar(live.where(_is_shared(reader))):
+        raise Missing("This session is still going. Open this page again once it is over.")
+    raise Missing("This session does not exist, has expired, or is not shared with you.")
 
 
 def to_change(tx: Transaction, reader: Account, session_id: str) -> Session:

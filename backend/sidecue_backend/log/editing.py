@@ -4,7 +4,7 @@ from sqlalchemy import delete, func, select, update
 
 from sidecue_backend.accounts.people import tidy_name
 from sidecue_backend.database import Transaction
-from sidecue_backend.database.tables import Account, Cue, Note, Player, Session, Turn
+from sidecue_backend.database.tables import Account, Cue, Note, Player, Session, Span, Turn
 from sidecue_backend.errors import Forbidden, Missing, UsageError
 from sidecue_backend.log import access, views
 from sidecue_backend.log.expiry import expiry_of
@@ -37,6 +37,12 @@ def mark(tx: Transaction, session: Session, cue_id: str, verdict: views.Verdict 
 
 
 def forget_words(tx: Transaction, session: Session) -> None:
+    """A live session stops keeping them too: the writer reads the mark on their span."""
+    tx.refresh(
+        session, with_for_update=True
+    )  # so that the writer's round is wholly before or after
+    consents = update(Span).filter_by(session_id=session.id, kind="words")
+    tx.execute(consents.values(cause=views.DELETED, end=func.coalesce(Span.end, session.seconds)))
     tx.execute(update(Turn).filter_by(session_id=session.id).values(words=None))
 
 
@@ -52,6 +58,16 @@ def add_note(
     tx.add(note := Note(session_id=session.id, author_id=author.id, time=time, text=text.strip()))
     tx.flush()
     return views.Note.model_validate(vars(note) | {"author": author.name})
+
+
+def same_note(
+    tx: Transaction, author: Account, session_id: str, text: str, time: float | None
+) -> views.Note | None:
+    """One with this text and time that the author has written already."""
+    session = access.to_read(tx, author, session_id)
+    theirs = select(Note).filter_by(session_id=session.id, author_id=author.id)
+    note = tx.scalar(theirs.filter_by(text=text.strip(), time=time).limit(1))
+    return note and views.Note.model_validate(vars(note) | {"author": author.name})
 
 
 def delete_note(tx: Transaction, reader: Account, session_id: str, note_id: int) -> None:

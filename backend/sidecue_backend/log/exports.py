@@ -19,6 +19,7 @@ SPANS = {
     "bookmark": "Bookmark",
     "pause": "Paused",
     "words": "Words were kept, and the wearer confirmed that the others agreed",
+    "deleted": "The words of this time were kept with consent, and have been deleted",
     "lost": "Gap: no sound reached Sidecue",
     "zeros": "Gap: the microphone gave no sound",
     "skipped": "Gap: Sidecue fell behind, and did not hear this",
@@ -71,7 +72,7 @@ def _csv(log: SessionLog, lines: list[_Line], zone: ZoneInfo) -> str:
         row: dict[str, object] = {"time": time, "start": line.start, "end": line.end}
         row |= {"type": line.type, "who": _cell(line.who), "text": _cell(line.text)}
         if cue := line.cue:
-            row |= {"confidence": cue.confidence, "reasons": ", ".join(cue.reasons)}
+            row |= {"confidence": cue.confidence, "reasons": cue.why}
             row |= {"shown": "yes" if cue.shown else "no", "verdict": cue.verdict}
         table.writerow(row)
     return file.getvalue()

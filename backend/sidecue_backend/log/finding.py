@@ -1,19 +1,21 @@
 """Finding sessions, by their days and by what is written in them."""
 
-import re
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
-from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Select, SQLColumnExpression, exists, or_, select
+from sqlalchemy import Select, or_, select
 
 from sidecue_backend.database import Transaction
 from sidecue_backend.database.tables import Account, Note, Player, Session, Share, Turn
 from sidecue_backend.errors import UsageError
 from sidecue_backend.log import access, looks, reading, views
+from sidecue_backend.log.matching import Term, excerpt
 from sidecue_backend.log.paging import Page, Paging, page_of
 
 MOST_TERMS = 8
+UTC = ZoneInfo("UTC")
 
 
 def between(
@@ -38,13 +40,22 @@ def search(
     among: Select[Session],
     text: str,
     paging: Paging,
-) -> Page[views.Summary]:
-    """Each term must be in a session's title, device, names, notes or words."""
-    if len(terms := text.split()) > MOST_TERMS:
+    zone: ZoneInfo = UTC,
+) -> Page[views.Found]:
+    """Each term must be in a session's title as it is listed, its device, names, notes or words."""
+    if len(terms := [Term(typed) for typed in text.split()]) > MOST_TERMS:
         raise UsageError(f"A search may have {MOST_TERMS} words.")
-    query = among.where(*(_mentions(reader, term) for term in terms))
-    sessions = page_of(tx, query, paging, lambda row: row[0])
-    items = reading.summaries(tx, reader, sessions.items)
+    titles = _titles(tx, among, zone) if terms else {}
+    for term in terms:
+        titled = Session.id.in_([key for key, title in titles.items() if term.search(title)])
+        elsewhere = (texts.exists() for texts in _texts(reader, term).values())
+        among = among.where(or_(titled, term.is_in(Session.device), *elsewhere))
+    sessions = page_of(tx, among, paging, lambda row: row[0])
+    matches = _matches(tx, reader, sessions.items, titles, terms)
+    items = [
+        views.Found(**dict(summary), matches=matches[summary.id])
+        for summary in reading.summaries(tx, reader, sessions.items)
+    ]
     if terms:
         given = select(Share.id).filter_by(wearer_id=wearer.id, caregiver_id=reader.id, words=True)
         looks.record(tx, reader, wearer.id, "search", words=bool(tx.scalar(given.limit(1))))
@@ -53,32 +64,41 @@ def search(
     return Page(items=items, total=sessions.total)
 
 
-def _mentions(reader: Account, term: str) -> ColumnElement[bool]:
-    term = term.replace("\u2019", "'")  # phones curl the apostrophe, and the recogniser does not
-
-    def has(column: SQLColumnExpression[str | None]) -> ColumnElement[bool]:
-        if term.isascii() and "'" not in term:
-            return column.icontains(term, autoescape=True)
-        # SQLite's LIKE knows the cases of ASCII alone, and its patterns call Python for each row.
-        letters = normalize("NFC", term)
-        is_near = column.icontains(re.sub("[^A-Za-z0-9]+", "%", letters))
-        return is_near & column.regexp_match("".join(map(_any_spelling, letters)))
-
-    in_note = exists().where(
-        Note.session_id == Session.id, has(Note.text), access.readable_note(reader)
-    )
-    in_words = exists().where(Turn.session_id == Session.id, has(Turn.words))
-    return or_(
-        has(Session.title),
-        has(Session.device),
-        exists().where(Player.session_id == Session.id, has(Player.name)),
-        in_note,
-        access.readable(reader, words=True) & in_words,
-    )
+def _titles(tx: Transaction, among: Select[Session], zone: ZoneInfo) -> dict[str, str]:
+    rows = tx.execute(among.with_only_columns(Session.id, Session.title, Session.started_at))
+    return {key: title or views.default_title(started_at, zone) for key, title, started_at in rows}
 
 
-def _any_spelling(letter: str) -> str:
-    """A pattern for it in either case, with its accent joined or apart."""
-    cases = {letter, letter.lower()[0], letter.upper()[0], letter.replace("'", "\u2019")}
-    spellings = cases | {normalize("NFD", each) for each in cases}
-    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
+def _texts(reader: Account, term: Term) -> dict[views.Place, reading.Query]:
+    """Those with the term that the reader may read, of the session in the enclosing query."""
+    names = select(Player.name).where(Player.session_id == Session.id, term.is_in(Player.name))
+    notes = select(Note.text).where(Note.session_id == Session.id, term.is_in(Note.text))
+    words = select(Turn.words).where(Turn.session_id == Session.id, term.is_in(Turn.words))
+    return {
+        "name": names,
+        "note": notes.where(access.readable_note(reader)),
+        "words": words.where(access.readable(reader, words=True)),
+    }
+
+
+def _matches(
+    tx: Transaction,
+    reader: Account,
+    sessions: Sequence[Session],
+    titles: dict[str, str],
+    terms: Sequence[Term],
+) -> dict[str, list[views.Match]]:
+    """By session, the first place in which each term is."""
+    matches: defaultdict[str, list[views.Match]] = defaultdict(list)
+    listed = Session.id.in_([session.id for session in sessions])
+    for term in terms:
+        texts = _texts(reader, term)
+        firsts = (query.limit(1).scalar_subquery() for query in texts.values())
+        places: list[views.Place] = ["title", *texts, "device"]
+        for key, *found in tx.execute(select(Session.id, *firsts, Session.device).where(listed)):
+            for place, text in zip(places, [titles.get(key), *found], strict=True):
+                if text and term.search(text):
+                    match = views.Match(place=place, parts=excerpt(text, terms))
+                    matches[key] += [match] * (match not in matches[key])
+                    break
+    return matches

@@ -3,10 +3,10 @@
 from collections import deque
 from itertools import count
 
-from sqlalchemy import Executable, delete, insert, update
+from sqlalchemy import Executable, ScalarSelect, delete, insert, literal, select, update
 
 from sidecue_backend.database import tables
-from sidecue_backend.database.columns import now
+from sidecue_backend.database.columns import AnyText, now
 from sidecue_backend.log.views import SpanKind
 from sidecue_backend.stream.observer import Ended, Gap, Noted, Opening
 from sidecue_bridge import protocol
@@ -48,11 +48,22 @@ class Recorder:
         elif not is_full:
             self._record(time, event)
 
+    @property
+    def words_span(self) -> int | None:
+        """The number of the consent under which words are being kept."""
+        return self._open_spans.get("words")
+
+    def _unless_deleted(self, words: str) -> ScalarSelect[str]:
+        """The wearer may delete the session's words while these wait to be written."""
+        span = select(literal(words, AnyText)).select_from(tables.Span)
+        key = {"session_id": self._id, "number": self.words_span}
+        return span.filter_by(**key, cause=None).scalar_subquery()
+
     def _record(self, time: float, event: Noted) -> None:
         match event:
             case protocol.Turn():
                 is_agreed = self._words_from is not None and event.start >= self._words_from
-                words = event.text if is_agreed else None
+                words = self._unless_deleted(event.text) if is_agreed else None
                 fields = event.model_dump(include={"id", "start", "end", "speaker"})
                 self._insert(tables.Turn, **fields, words=words)
                 self.seconds = max(self.seconds, event.end)

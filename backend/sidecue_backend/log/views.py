@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,6 +11,10 @@ from sidecue_accessibility.heard import WEARER
 
 SpanKind = Literal["bookmark", "pause", "gap", "words"]
 Verdict = Literal["right", "wrong"]
+Place = Literal["title", "device", "name", "note", "words"]
+
+DELETED = "deleted"  # the cause of a span of words that are gone
+NO_SIGN = "judged from the talk before it, with no clear sign such as your name"
 
 
 class View(BaseModel):
@@ -41,13 +46,19 @@ class Cue(View):
     shown: bool = Field(description="Whether the device reported that it reached the wearer.")
     verdict: Verdict | None
 
+    @property
+    def why(self) -> str:
+        return ", ".join(self.reasons) or NO_SIGN
+
 
 class Span(View):
     """A bookmark, a pause, a gap, or a time for which the wearer confirmed consent to words."""
 
     number: int
     kind: SpanKind
-    cause: str | None = Field(description="Of a gap: lost, zeros, skipped or unlogged.")
+    cause: str | None = Field(
+        description="Of a gap: lost, zeros, skipped or unlogged. Of words: deleted, once they are."
+    )
     start: float
     end: float | None = Field(description="Null runs to the end of the session.")
     created_at: datetime
@@ -88,6 +99,8 @@ class Summary(View):
 
     def text_of(self, cue: Cue) -> str:
         """As the wearer read it, but with today's names."""
+        if cue.speaker == WEARER:
+            return wording.OWN_VOICE
         templates: dict[str, str] = {str(kind): text for kind, text in wording.CUES.items()}
         return templates[cue.kind].format(self.name_of(cue.speaker, WEARER))
 
@@ -98,6 +111,19 @@ class Summary(View):
         return self.started_at + timedelta(seconds=seconds)
 
 
+class Match(View):
+    """Where a search found one or more of its words."""
+
+    place: Place
+    parts: list[str] = Field(description="Joined, an excerpt. Those at odd indexes matched.")
+
+
+class Found(Summary):
+    """A session in a list."""
+
+    matches: list[Match]
+
+
 class SessionLog(Summary):
     """All of a session."""
 
@@ -106,3 +132,14 @@ class SessionLog(Summary):
     cues: list[Cue]
     spans: list[Span]
     notes: list[Note]
+
+    @property
+    def standing_spans(self) -> list[Span]:
+        """All but the consents whose words have been deleted."""
+        return [span for span in self.spans if span.cause != DELETED]
+
+
+def default_title(started_at: datetime, zone: ZoneInfo) -> str:
+    local = started_at.astimezone(zone)
+    part = "morning" if local.hour < 12 else "afternoon" if local.hour < 18 else "evening"
+    return f"{local:%A} {part}"

@@ -137,9 +137,12 @@ class Writer:
             if not entry.is_open and not tx.get(tables.Session, recorder.opening.session):
                 sensitivity = _open(tx, recorder)
             if not tx.scalar(renewal.returning(tables.Session.id)):
+                recorder.opening.stop_words()
                 return False
             for statement in batch:
                 tx.execute(statement)
+            if _has_lost_its_words(tx, recorder):
+                recorder.opening.stop_words()
         if sensitivity is not None:
             recorder.opening.configure(Wearer(sensitivity=sensitivity))
         return True
@@ -152,6 +155,13 @@ class Writer:
                 LOG_STOPS.inc()
                 why = cause(error) if isinstance(error, SQLAlchemyError) else type(error).__name__
                 log.error("Logging has stopped: %s", why)
+
+
+def _has_lost_its_words(tx: Transaction, recorder: Recorder) -> bool:
+    """Whether the wearer has deleted the words that are being kept, on any server."""
+    number = recorder.words_span
+    span = number and tx.get(tables.Span, (recorder.opening.session, number))
+    return bool(span and span.cause)
 
 
 def _open(tx: Transaction, recorder: Recorder) -> int | None:

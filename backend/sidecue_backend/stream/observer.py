@@ -58,6 +58,7 @@ class Opening:
     post: Callable[[ServerMessage], None]  # tell the wearer
     configure: Callable[[Wearer], None]  # change their settings, as if they had
     revoke: Callable[[], None]  # end the session, because its token is no longer good
+    stop_words: Callable[[], None] = lambda: None  # as if the wearer had stopped keeping them
 
 
 ObserverFactory = Callable[[Opening], Observer]

@@ -12,7 +12,7 @@ from sidecue_backend.stream.admission import has_time, usable_cores
 from sidecue_backend.stream.handshakes import PendingHandshakes
 from sidecue_backend.stream.observer import Ending, ObserverFactory, Opening
 from sidecue_backend.stream.runner import Runner
-from sidecue_bridge.protocol import LIMITS, Configure, Hello, ProtocolError
+from sidecue_bridge.protocol import LIMITS, Configure, Hello, KeepWords, ProtocolError
 
 Ousting = asyncio.Future[ProtocolError]  # given a result to send a socket away, with that error
 QUIET_SECONDS = 5  # a live socket that has sent nothing for this long may well be dead
@@ -138,4 +138,5 @@ class Registry:
             post=lambda message: soon(lambda: runner.post(message)),
             configure=lambda wearer: soon(lambda: runner.act(Configure(wearer=wearer))),
             revoke=lambda: soon(lambda: self.close(place, "revoked")),
+            stop_words=lambda: soon(lambda: runner.act(KeepWords(keep=False))),
         )

@@ -4,7 +4,7 @@ import random
 from datetime import timedelta
 
 import pytest
-from household import PASSWORD, eventually, listening
+from household import PASSWORD, SCENE, eventually, listening
 from sqlalchemy import insert, text, update
 
 from sidecue_backend.accounts import people
@@ -40,6 +40,37 @@ def test_a_deleted_session_leaves_no_byte_behind(house, sam, carer, stored):
     assert "walrus" not in stored()
     assert sam.read(f"/v1/sessions/{keys['walrus']}/turns")["total"] > 200
     assert "heron" in stored()
+
+
+def test_a_look_outlasts_the_session(house, sam, carer):
+    path = f"/v1/sessions/{house.past_session(sam)}"
+    sam.invite(carer, words=True)
+    carer.get(f"{path}/export").raise_for_status()
+    sam.delete(path).raise_for_status()
+    [look] = sam.items("/v1/looks")
+    assert tuple(look.values())[:4] == ("Jo", "download", None, True)
+
+
+def test_deleting_the_words_of_a_live_session_stops_their_keeping(house, sam, stored):
+    def words():
+        return [turn["words"] for turn in sam.items(f"{device.path}/turns") if turn["words"]]
+
+    with house.listening() as device:
+        device.say("keep_words", keep=True, consent=True)
+        device.get_cue()
+        eventually(lambda: sam.get(device.path).is_success and words())
+        sam.delete(f"{device.path}/words").raise_for_status()
+        device.play(*SCENE)  # before the session can have been told
+        device.wait_for(type="settings", keep_words=False)
+        eventually(lambda: sam.read(f"{device.path}/turns")["total"] > 5)
+        assert "What do you" not in stored()
+
+        device.say("keep_words", keep=True, consent=True)
+        device.play(*SCENE)
+        eventually(words)
+        assert [span["cause"] for span in sam.items(f"{device.path}/spans")] == ["deleted", None]
+        sam.delete(device.path).raise_for_status()
+        device.wait_for(type="settings", keep_words=False)
 
 
 def test_a_deleted_account_leaves_nothing_of_its_own(house, carer, rows, stored):
