@@ -10,12 +10,14 @@ from ssl import SSLContext
 from time import monotonic
 
 from sidecue_accessibility.wording import State
+from sidecue_bridge._tasks import running
 from sidecue_bridge.backlog import Backlog
 from sidecue_bridge.clock import SET_BACK_SECONDS, CaptureClock
 from sidecue_bridge.health import Health
 from sidecue_bridge.link import Link, StreamError, stream_url
 from sidecue_bridge.protocol import (
     LIMITS,
+    NO_RESEND,
     Action,
     Bookmark,
     Configure,
@@ -156,12 +158,12 @@ class Client:
                     await self._reconnect(error, RETRY_SECONDS if is_steady else RETRY_SECONDS[2:])
         except Exception as error:
             outcome = error
+        self._link.abort()
         self._health.lose_link()
         await self._deliver(outcome)
 
     async def _attend(self) -> None:
-        writer = asyncio.create_task(self._write())
-        try:
+        async with running(self._write()):
             self._health.message(monotonic())
             while message := await self._link.receive(
                 DEAD_SECONDS if self.pace == "live" else None
@@ -173,8 +175,6 @@ class Client:
                 if isinstance(message, Settings):
                     self.settings = message
                 await self._deliver(message)
-        finally:
-            writer.cancel()
 
     async def _write(self) -> None:
         while True:
@@ -207,7 +207,9 @@ class Client:
             else:
                 await asyncio.sleep(wait)
             origin = self._origin if key else self.now()
-            hello = self._hello.model_copy(update={"resume": key, "wearer": wearer})
+            last_seq = self._link.last_seq if key else 0
+            changes = {"resume": key, "last_seq": last_seq, "wearer": wearer}
+            hello = self._hello.model_copy(update=changes)
             try:
                 self._link = await self._dial(hello, origin, DEAD_SECONDS)
                 break
@@ -262,15 +264,13 @@ async def connect(
     `give_up_seconds` without a connection, iteration raises StreamError.
     """
     dial = partial(Link.open, url, ssl)
+    if hello.last_seq is None:
+        hello = hello.model_copy(update={"last_seq": NO_RESEND if hello.resume else 0})
     client = Client(hello, await _first_link(dial, hello), dial, give_up_seconds)
-    tasks = [asyncio.create_task(client._run())]
-    if on_state:
-        tasks.append(asyncio.create_task(client._announce(on_state)))
     try:
-        yield client
+        async with running(client._run(), *[client._announce(on_state)] if on_state else []):
+            yield client
     finally:
-        for task in tasks:
-            task.cancel()
         await client._leave()
 
 

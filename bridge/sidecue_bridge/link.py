@@ -1,6 +1,7 @@
 """One socket to a server, from the hello to its close."""
 
 import asyncio
+import math
 from contextlib import suppress
 from ssl import SSLContext
 from time import monotonic
@@ -11,7 +12,15 @@ from websockets.asyncio.client import ClientConnection
 
 from sidecue_bridge import protocol
 from sidecue_bridge.clock import shifted
-from sidecue_bridge.protocol import ClientMessage, Error, Hello, Media, Ready, ServerMessage
+from sidecue_bridge.protocol import (
+    ClientMessage,
+    Envelope,
+    Error,
+    Hello,
+    Media,
+    Ready,
+    ServerMessage,
+)
 
 SLOW_FRAME_SECONDS = 0.3
 SLOW_FRAME_REST = 4  # after a slow frame, sound has the link to itself for this many times as long
@@ -36,6 +45,10 @@ class Link:
     def __init__(self, socket: ClientConnection, origin: float) -> None:
         self._socket, self._origin = socket, origin
         self._frame_due: float | None = 0.0  # None while one is on its way
+        self.last_seq = 0  # of the newest numbered message that has been received
+        self._sent_bytes = self._consumed_bytes = 0  # of media
+        self._ahead_bytes = math.inf
+        self._consumed = asyncio.Event()
 
     @classmethod
     async def open(
@@ -63,6 +76,8 @@ class Link:
             link.abort()
             raise
         link.ready = ready
+        if hello.pace == "batch" and "ahead_bytes" in ready.limits.model_fields_set:
+            link._ahead_bytes = ready.limits.ahead_bytes
         return link
 
     @property
@@ -75,7 +90,14 @@ class Link:
             if not isinstance(message, Media):
                 await self._socket.send(shifted(message, -self._origin).model_dump_json())
             elif (time := message.time - self._origin) >= 0 or not self._origin:
-                await self._socket.send(Media(message.kind, time, message.payload).pack())
+                await self._send_media(Media(message.kind, time, message.payload).pack())
+
+    async def _send_media(self, data: bytes) -> None:
+        while self._sent_bytes - self._consumed_bytes >= self._ahead_bytes:
+            self._consumed.clear()
+            await self._consumed.wait()
+        self._sent_bytes += len(data)
+        await self._socket.send(data)
 
     async def follow_frame(self) -> None:
         """Hold the next frame until this one arrives, since the system's buffers hide a queue."""
@@ -95,7 +117,9 @@ class Link:
             message = None
             while message is None:
                 async with asyncio.timeout(seconds):
-                    message = protocol.parse_server_message(await self._socket.recv())
+                    text = await self._socket.recv()
+                message = protocol.parse_server_message(text)
+                self._note(protocol.parse_envelope(text))
         except TimeoutError:
             raise StreamError("The server has stopped answering.") from None
         except protocol.ProtocolError as error:
@@ -114,6 +138,15 @@ class Link:
 
     def abort(self) -> None:
         self._socket.transport.abort()
+        self._ahead_bytes = math.inf  # so that nobody waits for a server that has gone
+        self._consumed.set()
+
+    def _note(self, envelope: Envelope) -> None:
+        if envelope.seq is not None:
+            self.last_seq = envelope.seq
+        if envelope.consumed_bytes is not None:
+            self._consumed_bytes = envelope.consumed_bytes
+            self._consumed.set()
 
 
 def stream_url(url: str) -> str:

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import TypeVar
 
 import av
+import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 from PIL import Image, ImageOps
 
+from sidecue_bridge.downmix import Downmix
 from sidecue_bridge.protocol import AudioFormat
 
 AUDIO = AudioFormat(encoding="pcm_s16le", rate=16_000, channels=1)
@@ -74,11 +76,12 @@ class Recording:
     def sound(self) -> Iterator[Sound]:
         time = 0.0
         with self._opened() as container:
-            stream = container.streams.audio[0]
-            for chunk in _resampled(_decoded(container.demux(stream), stream.decode)):
+            tracks = container.streams.audio
+            stream = next((s for s in tracks if s.disposition & Disposition.default), tracks[0])
+            for chunk, pcm in _resampled(_decoded(container.demux(stream), stream.decode)):
                 if chunk.time is not None:
                     time = max(time, chunk.time - self._origin)
-                yield (sound := Sound(time, chunk.to_ndarray().tobytes()))
+                yield (sound := Sound(time, pcm))
                 time = sound.complete_at
 
     def pictures(self, fps: float) -> Iterator[Picture]:
@@ -125,12 +128,18 @@ def _decoded(packets: Iterable[Packet], decode: Callable[[Packet], list[Frame]])
                 raise
 
 
-def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    """The rate or the channels may change part of the way through."""
-    for _, alike in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
-        resampler = av.AudioResampler("s16", "mono", AUDIO.rate, frame_size=CHUNK_SAMPLES)
+def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[av.AudioFrame, bytes]]:
+    """Each chunk, and its samples as one channel. The format may change part of the way through."""
+    for (_, count, *_), alike in groupby(
+        frames, lambda f: (f.sample_rate, f.layout.nb_channels, f.layout.name, f.format.name)
+    ):
+        channels = min(2, count)
+        downmix, layout = Downmix(channels), ("mono", "stereo")[channels - 1]
+        resampler = av.AudioResampler("s16", layout, AUDIO.rate, frame_size=CHUNK_SAMPLES)
         for frame in chain(alike, [None]):
-            yield from resampler.resample(frame)
+            for chunk in resampler.resample(frame):
+                mixed = downmix.mix(chunk.to_ndarray().astype(np.int16).reshape(-1, channels))
+                yield chunk, mixed.round().clip(max=2**15 - 1).astype("<i2").tobytes()
 
 
 def _display_matrix(frame: av.VideoFrame) -> tuple[int, ...]:

@@ -109,7 +109,7 @@ async def test_it_sends_and_reads_the_example_messages():
             await client.send(parse_client_message(json.dumps(action)))
         await client.end()
         assert [m async for m in client] == [parse_server_message(json.dumps(m)) for m in told]
-    expected = [EXAMPLES["client"]["hello"], *actions, EXAMPLES["client"]["end"]]
+    expected = [EXAMPLES["client"]["hello"] | {"last_seq": 0}, *actions, EXAMPLES["client"]["end"]]
     assert [parse_client_message(json.dumps(m)) for m in received] == [
         parse_client_message(json.dumps(m)) for m in expected
     ]

@@ -294,7 +294,7 @@ def test_a_message_past_the_limit_closes_its_own_socket_only(start_server):
 
 
 def test_messages_past_the_rate_are_refused_at_live_pace(start_server, monkeypatch):
-    monkeypatch.setattr("sidecue_backend.stream.endpoint.monotonic", lambda: 0)
+    monkeypatch.setattr("sidecue_backend.stream.intake.monotonic", lambda: 0)
     with session(*start_server(), pace="live") as socket:
         for _ in range(wait_for(socket, type="ready")["limits"]["messages_per_second"] + 1):
             socket.send(media(1, 0, b""))

@@ -1,6 +1,6 @@
 """Follows one session, and turns what the log keeps of it into statements for the writer."""
 
-from collections import deque
+from collections import Counter, deque
 from itertools import count
 
 from sqlalchemy import Executable, ScalarSelect, delete, insert, literal, select, update
@@ -12,7 +12,13 @@ from sidecue_backend.stream.observer import Ended, Gap, Noted, Opening
 from sidecue_bridge import protocol
 
 MOST_WAITING = 5000  # statements: some hours of talk, while the database is away
-MOST_SPANS = 5000
+MOST_SPANS = 5000  # of each kind, so that no kind can crowd out another
+NO_MORE: dict[SpanKind, str] = {
+    "bookmark": "bookmarks",
+    "pause": "pauses",
+    "gap": "gaps",
+    "words": "consents, so words are not being kept",
+}
 
 
 class Recorder:
@@ -26,6 +32,7 @@ class Recorder:
         self._id = opening.session
         self._settings = protocol.Settings()
         self._span_numbers = count(1)
+        self._span_counts = Counter[SpanKind]()
         self._open_spans: dict[SpanKind, int] = {}
         self._words_from: float | None = None
         self._full_since: float | None = None
@@ -39,13 +46,13 @@ class Recorder:
         elif not is_full and self._full_since is not None:
             self._span("gap", self._full_since, time, "unlogged")
             self._full_since = None
-        # The end of a consent or a pause counts even when there is no room to log anything else.
+        # Consents and pauses count even when there is no room to log anything else.
         if isinstance(event, protocol.KeepWords) and not event.keep:
             self._words_from = None
             self._close("words", time)
         elif isinstance(event, protocol.Continue):
             self._close("pause", time)
-        elif not is_full:
+        elif not is_full or isinstance(event, protocol.KeepWords | protocol.Pause):
             self._record(time, event)
 
     @property
@@ -89,8 +96,11 @@ class Recorder:
                 self._span("bookmark", time, time)
             case protocol.Pause():
                 self._open("pause", time)
-            case protocol.KeepWords(consent=True) if self._open("words", time):
-                self._words_from = time
+            case protocol.KeepWords(consent=True) if self._words_from is None:
+                if self._open("words", time):
+                    self._words_from = time
+                else:
+                    self.opening.stop_words()
             case Gap():
                 self._span("gap", event.start, event.end, event.cause)
             case Ended():
@@ -99,8 +109,12 @@ class Recorder:
     def _span(
         self, kind: SpanKind, start: float, end: float | None, cause: str | None = None
     ) -> int | None:
-        if (number := next(self._span_numbers)) > MOST_SPANS:
+        self._span_counts[kind] += 1
+        if self._span_counts[kind] > MOST_SPANS:
+            message = f"This session's log has no room for more {NO_MORE[kind]}."
+            self.opening.post(protocol.Error(code="log_full", message=message))
             return None
+        number = next(self._span_numbers)
         times = {"start": round(start, 2), "end": end and round(end, 2), "created_at": now()}
         self._insert(tables.Span, number=number, kind=kind, cause=cause, **times)
         return number

@@ -1,6 +1,5 @@
 """The web application, and the server that runs it."""
 
-import asyncio
 import socket
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -29,6 +28,7 @@ from sidecue_backend.stream.tokens import Tokens
 from sidecue_backend.telemetry import metrics
 from sidecue_backend.telemetry.instrumentation import Counted, TimedSession
 from sidecue_backend.telemetry.json_logs import log_config
+from sidecue_bridge._tasks import running
 from sidecue_bridge.protocol import LIMITS, STREAM_PATH
 from sidecue_models.stages import Stages
 
@@ -54,9 +54,8 @@ def create_app(
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with writer.running():
-            sweeping = asyncio.create_task(keep_sweeping(database))
-            yield
-            sweeping.cancel()
+            async with running(keep_sweeping(database)):
+                yield
             registry.shut_down()
 
     app = FastAPI(
@@ -104,7 +103,7 @@ def server_for(app: FastAPI, **options: Any) -> uvicorn.Server:
         access_log=False,
         ws_max_size=LIMITS.message_bytes,
         ws_per_message_deflate=False,
-        # At batch pace the answer to a ping waits behind all the media that is not yet read.
+        # A client that sends further ahead than it may has its answer to a ping read late.
         ws_ping_timeout=120,
         timeout_graceful_shutdown=3,
         **options,

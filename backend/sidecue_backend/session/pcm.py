@@ -1,10 +1,13 @@
 """A client's PCM messages as one 16 kHz channel, wherever the messages were cut."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import soxr
 
+from sidecue_backend.session.sound_check import SoundCheck
+from sidecue_bridge.downmix import Downmix
 from sidecue_bridge.protocol import LIMITS, AudioFormat, ProtocolError
 from sidecue_models.hearing.listener import GAP_SECONDS
 from sidecue_models.hearing.tape import RATE, Samples
@@ -25,11 +28,17 @@ class Audio:
         count = max(0, round((time - self.time) * RATE))
         return Audio(self.time + count / RATE, self.samples[count:])
 
+    def pieces(self, seconds: float) -> Iterator["Audio"]:
+        size = round(seconds * RATE)
+        for at in range(0, len(self.samples), size):
+            yield Audio(self.time + at / RATE, self.samples[at : at + size])
+
 
 class PcmDecoder:
     def __init__(self, audio: AudioFormat) -> None:
         self._format = audio
         self.until: float | None = None  # where the last message ended
+        self.check, self._downmix = SoundCheck(audio.rate), Downmix(audio.channels)
         self._restart(0.0)
 
     def _restart(self, time: float) -> None:
@@ -54,7 +63,8 @@ class PcmDecoder:
         whole = len(data) // width * width
         self._rest = data[whole:]
         frames = np.frombuffer(data[:whole], "<i2").reshape(-1, self._format.channels)
-        samples = frames.mean(axis=1, dtype=np.float32) / np.float32(32768)
+        self.check.note(frames)
+        samples = self._downmix.mix(frames) / np.float32(32768)
         audio = Audio(self._next_out, self._resampler.resample_chunk(samples))
         self.until += len(samples) / rate
         self._next_out = audio.end

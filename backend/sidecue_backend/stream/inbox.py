@@ -10,6 +10,7 @@ from sidecue_bridge.protocol import Action, End, Enrol
 from sidecue_models.seeing.sighting import Sighting
 
 MOST_SECONDS = 10.0  # of sound
+MESSAGE_SECONDS = 5.0  # the most that one message counts for: its length alone shows no lag
 MOST_SIGHTINGS = 128
 MOST_ITEMS = 4096
 KEPT_ORDERS = 16
@@ -30,9 +31,12 @@ class Inbox:
             or len(self._waiting) >= MOST_ITEMS
         )
 
-    async def put(self, given: Input | Action) -> None:
+    async def wait_for_room(self) -> None:
         while self.is_full:
             await self._change()
+
+    async def put(self, given: Input | Action) -> None:
+        await self.wait_for_room()
         self._waiting.append(given)
         self._count(given, +1)
 
@@ -50,7 +54,8 @@ class Inbox:
         return Gap(sounds[0].time, sounds[-1].end, "skipped") if sounds else None
 
     def _count(self, given: Input | Action, sign: int) -> None:
-        self.seconds += sign * (given.end - given.time) if isinstance(given, Audio) else 0
+        if isinstance(given, Audio):
+            self.seconds += sign * min(given.end - given.time, MESSAGE_SECONDS)
         self._sightings += sign * isinstance(given, Sighting)
         self._changed.set()
 

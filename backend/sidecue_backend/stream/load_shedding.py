@@ -1,7 +1,18 @@
-"""Which frames are worth the models' time. Frames are shed before any cue is late."""
+"""What a server gives up when its models cannot keep pace. Everything of the kind is decided here.
 
+In order: newcomers, frames, the referent model's pictures, and last a session's own old sound.
+Everyone's sound comes before anyone's frames, so frames go by the session that is furthest behind.
+"""
+
+import asyncio
 import math
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Protocol
 
+from sidecue_backend.stream.admission import has_time
+from sidecue_backend.stream.inbox import Inbox
+from sidecue_backend.stream.observer import Gap
 from sidecue_bridge.health import BEHIND_SECONDS
 
 LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
@@ -13,6 +24,16 @@ THINNED_INTERVAL = 1.0
 # Once hearing takes this share of real time, bursts of speech queue up. Five frames a second
 # still show lips, and the referent model gets none.
 STRAINED_EFFORT, STRAINED_INTERVAL = 0.6, 0.19
+
+
+class Load(Protocol):
+    """One live session's hearing."""
+
+    @property
+    def waiting_seconds(self) -> float: ...
+
+    @property
+    def effort(self) -> float | None: ...
 
 
 class FrameThrottle:
@@ -30,3 +51,71 @@ class FrameThrottle:
             return False
         self._last = time
         return True
+
+
+class LoadShedder:
+    """One for a server. Only live sessions count as load, and only they give anything up."""
+
+    def __init__(self, cores: int) -> None:
+        self._cores = cores
+        self._loads: set[Load] = set()
+        self._hearing = self._seeing = 0  # jobs that are on a core now
+        self._core_freed = asyncio.Event()
+
+    @contextmanager
+    def watching(self, load: Load) -> Iterator[None]:
+        self._loads.add(load)
+        try:
+            yield
+        finally:
+            self._loads.remove(load)
+
+    def admits_session(self) -> bool:
+        return has_time(self._efforts, self._cores)
+
+    def admits_frame(self, throttle: FrameThrottle, time: float, sound_until: float) -> bool:
+        return throttle.admits(time, sound_until, self._waiting_seconds, self._is_strained)
+
+    @property
+    def is_hurried(self) -> bool:
+        """Whether the referent model is to go without new pictures."""
+        return self._is_strained or self._waiting_seconds >= THIN_SECONDS
+
+    def shed_sound(self, inbox: Inbox) -> Gap | None:
+        """A session with a full inbox skips to the present."""
+        return inbox.skip() if inbox.is_full else None
+
+    @contextmanager
+    def hearing(self) -> Iterator[None]:
+        """Sound takes a core at once."""
+        self._hearing += 1
+        try:
+            yield
+        finally:
+            self._hearing -= 1
+            self._core_freed.set()
+
+    @asynccontextmanager
+    async def seeing(self) -> AsyncIterator[None]:
+        """A frame waits for a core that nobody's sound is using."""
+        while self._hearing + self._seeing >= self._cores:
+            self._core_freed.clear()
+            await self._core_freed.wait()
+        self._seeing += 1
+        try:
+            yield
+        finally:
+            self._seeing -= 1
+            self._core_freed.set()
+
+    @property
+    def _efforts(self) -> list[float]:
+        return [effort for load in self._loads if (effort := load.effort) is not None]
+
+    @property
+    def _is_strained(self) -> bool:
+        return max(self._efforts, default=0) > STRAINED_EFFORT
+
+    @property
+    def _waiting_seconds(self) -> float:
+        return max((load.waiting_seconds for load in self._loads), default=0)

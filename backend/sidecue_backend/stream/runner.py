@@ -2,20 +2,23 @@
 
 import asyncio
 import math
+from contextlib import nullcontext
 from time import monotonic
 
 from sidecue_backend.session.core import Input, Session
 from sidecue_backend.session.pcm import Audio
+from sidecue_backend.session.sound_check import MESSAGES, Fault
 from sidecue_backend.stream import memory
-from sidecue_backend.stream.admission import Effort
+from sidecue_backend.stream.admission import Effort, usable_cores
 from sidecue_backend.stream.gaps import GapFinder
 from sidecue_backend.stream.health import HealthMonitor
 from sidecue_backend.stream.inbox import Inbox
-from sidecue_backend.stream.load_shedding import STRAINED_EFFORT, THIN_SECONDS, FrameThrottle
+from sidecue_backend.stream.load_shedding import FrameThrottle, LoadShedder
 from sidecue_backend.stream.notifier import Notifier, log_failure
 from sidecue_backend.stream.observer import Ended, Ending, Told
 from sidecue_backend.stream.outbox import Outbox
 from sidecue_backend.telemetry.metrics import DROPS
+from sidecue_bridge._tasks import running
 from sidecue_bridge.clock import CaptureClock
 from sidecue_bridge.protocol import (
     Action,
@@ -38,58 +41,69 @@ from sidecue_models.seeing.sighting import Sighting
 STATUS_SECONDS = 0.5
 TIDY_SECONDS = 20
 MOST_FAILURES = 3  # of hearing, with no turn between them. Fewer may be one bad stretch of sound
-CAMERA_NEWS_SECONDS = 60  # a camera stage that fails again within this has failed only once
+NEWS_SECONDS = 60  # a camera or a microphone that fails again within this has failed only once
+PIECE_SECONDS = 3.0  # a longer message is heard in pieces, so that a fault costs only one
+BATCH_SOUND_SECONDS = 10  # by when a batch client has a status, even if it has sent no sound
 
 
 class Runner:
     """At live pace nothing here makes the sender wait; at batch pace nothing is dropped."""
 
-    def __init__(self, session: Session, pace: Pace) -> None:
+    def __init__(self, session: Session, pace: Pace, shedder: LoadShedder | None = None) -> None:
         self.session, self.is_live = session, pace == "live"
         self.outbox = Outbox()
         self.notifier = Notifier(self.outbox.post)
         self.received_until = 0.0
-        self._inbox = Inbox()
+        self._inbox, self._shedder = Inbox(), shedder or LoadShedder(usable_cores())
         self._newest_frame: asyncio.Queue[Media] = asyncio.Queue(1)
         self._clock, self._gaps = CaptureClock(), GapFinder()
         self._heard_until = 0.0
-        self._shutter, self._health = FrameThrottle(), HealthMonitor(monotonic())
+        self._began = monotonic()
+        self._throttle, self._health = FrameThrottle(), HealthMonitor(self._began)
         self._effort = Effort()
         self._is_paused = False  # as of the last message read, which the session may not have had
         self._failures = 0
-        self._camera_failed_at = -math.inf
+        self._sound_fault: Fault | None = None
+        self._camera_failed_at = self._sound_failed_at = -math.inf
 
     async def run(self) -> None:
         """Work until the session has ended or failed."""
         self.notifier.note(0, [self.session.settings])
-        chores = [asyncio.create_task(chore()) for chore in (self._watch, self._report, _tidy)]
         try:
-            await self._think()
+            with self._shedder.watching(self):
+                async with running(self._watch(), self._report(), _tidy()):
+                    await self._think()
             self.note_end("finished")
             self.outbox.post(End())
         except Exception as error:
             log_failure("A session failed", error)
             self.note_end("failed")
             self.post(Error(code="internal", message="Sidecue has stopped hearing.", fatal=True))
-        finally:
-            for chore in chores:
-                chore.cancel()
 
     async def hear(self, audio: Audio) -> None:
+        if not self.is_live:  # first, so that a cut leaves no sound counted that was not kept
+            await self._inbox.wait_for_room()
         audio = audio.after(self.received_until)  # a client that resumes may send some again
         if self._is_paused or not len(audio.samples):
             return
         self.received_until = audio.end
         self._clock.note(audio.end, monotonic())
-        self.notifier.note(audio.time, self._gaps.hear(audio))
-        if audio.samples.any():
+        usable = Audio(audio.time, 0 * audio.samples) if self._sound_fault else audio
+        self.notifier.note(audio.time, self._gaps.hear(usable))
+        if usable.samples.any():
             self._health.sound(monotonic())
         await self.give(audio)
 
+    def note_sound_fault(self, fault: Fault | None) -> None:
+        """Such sound is still heard, in case the check is wrong."""
+        self._sound_fault = fault
+        if fault and not self._is_paused:
+            if self.received_until - self._sound_failed_at > NEWS_SECONDS:
+                self.post(Error(code="unusable_audio", message=MESSAGES[fault]))
+            self._sound_failed_at = self.received_until
+
     async def see(self, frame: Media) -> None:
-        if self._is_paused or not self._shutter.admits(
-            frame.time, self.received_until, self._waiting_seconds, self._is_strained
-        ):
+        if self._is_paused or not self._admits(frame):
             DROPS.labels("frame").inc()
             return
         if not self.is_live:
@@ -120,8 +134,7 @@ class Runner:
                 self.post(answer)
 
     async def give(self, given: Input | Action) -> None:
-        """A live session that is this far behind skips to the present."""
-        if self.is_live and self._inbox.is_full and (gap := self._inbox.skip()):
+        if self.is_live and (gap := self._shedder.shed_sound(self._inbox)):
             self.notifier.note(self.now(), [gap])
             self._health.miss(monotonic())
             message = f"Sidecue fell behind, and did not hear {gap.end - gap.start:.0f} seconds."
@@ -140,14 +153,11 @@ class Runner:
         self.post(message)
 
     async def next_message(self) -> ServerMessage | End:
+        return await self.outbox.take(self.is_stale)
+
+    def is_stale(self, cue: Cue) -> bool:
         """A cue that has expired while it waited, or was overtaken by a pause, is never sent."""
-        while True:
-            message = await self.outbox.take()
-            if not (self.is_live and isinstance(message, Cue)):
-                return message
-            if self.now() <= message.expires_at and not self._is_paused:
-                return message
-            DROPS.labels("cue").inc()
+        return self.is_live and (self.now() > cue.expires_at or self._is_paused)
 
     def note_end(self, how: Ending) -> None:
         """Only the first call counts."""
@@ -164,12 +174,13 @@ class Runner:
         return self._effort.value if is_hearing else None
 
     @property
-    def _waiting_seconds(self) -> float:
+    def waiting_seconds(self) -> float:
         return self._inbox.seconds if self.is_live else 0
 
-    @property
-    def _is_strained(self) -> bool:
-        return self.is_live and self._effort.value > STRAINED_EFFORT
+    def _admits(self, frame: Media) -> bool:
+        if self.is_live:
+            return self._shedder.admits_frame(self._throttle, frame.time, self.received_until)
+        return self._throttle.admits(frame.time, self.received_until, waiting_seconds=0)
 
     def _time_of(self, action: Action) -> float:
         if isinstance(action, Pause | Continue | Bookmark) and action.time is not None:
@@ -191,12 +202,14 @@ class Runner:
                 await self.outbox.wait_for_room()
                 self.act(given)
             if isinstance(given, Input):
-                await self._feed(given)
+                for piece in given.pieces(PIECE_SECONDS) if isinstance(given, Audio) else [given]:
+                    with self._shedder.hearing() if self.is_live else nullcontext():
+                        await self._feed(piece)
             if isinstance(given, End):
                 return
 
     async def _feed(self, given: Input) -> None:
-        self.session.hurry(self._is_strained or self._waiting_seconds >= THIN_SECONDS)
+        self.session.hurry(self.is_live and self._shedder.is_hurried)
         events, began = self.session.follow(given), monotonic()
         try:
             while event := await asyncio.to_thread(next, events, None):
@@ -219,7 +232,11 @@ class Runner:
 
     async def _look(self, frame: Media) -> None:
         try:
-            sighting = await asyncio.to_thread(self.session.look, frame.time, frame.payload)
+            async with self._shedder.seeing():
+                if self.is_live and self._newest_frame.full():  # a newer one came while it waited
+                    frame = self._newest_frame.get_nowait()
+                    DROPS.labels("frame").inc()
+                sighting = await asyncio.to_thread(self.session.look, frame.time, frame.payload)
         except DataError as error:
             await self.post_in_turn(Error(code="bad_frame", message=str(error)))
         except Exception as error:
@@ -237,7 +254,7 @@ class Runner:
         self.post(Error(code="hearing_failed", message="Sidecue may have missed some speech."))
 
     def _fail_camera(self, time: float, error: Exception) -> None:
-        if time - self._camera_failed_at > CAMERA_NEWS_SECONDS:
+        if time - self._camera_failed_at > NEWS_SECONDS:
             log_failure("The camera stage failed", error)
             message = "Sidecue cannot see, and goes on by sound alone."
             self.post(Error(code="camera_failed", message=message))
@@ -254,9 +271,13 @@ class Runner:
     def _state(self, lag: float) -> str | None:
         if self._is_paused:
             return "paused"
+        if self._sound_fault:
+            return "no_audio"
         if self.is_live:
             return self._health.read(monotonic(), lag)
-        return "listening" if self.received_until else None
+        if self.received_until:
+            return "listening"
+        return "no_audio" if monotonic() - self._began > BATCH_SOUND_SECONDS else None
 
 
 async def _tidy() -> None:

@@ -1,8 +1,10 @@
 """Device tokens, as a server meets them: checked at a hello, and watched for being revoked."""
 
+import asyncio
 from threading import Lock
 from typing import NamedTuple
 
+from anyio import to_thread
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -12,6 +14,7 @@ from sidecue_backend.database.tables import Device
 from sidecue_bridge.protocol import ProtocolError
 
 REMEMBERED = 1000
+PATIENCE_SECONDS = 1.0  # for the database, when memory has an answer. Clients wait for 4
 
 
 class _Known(NamedTuple):
@@ -34,6 +37,20 @@ class Tokens:
     def pairing_code(self, wearer: str) -> str:
         with self._database.begin() as tx:
             return codes.issue(tx, "pairing", people.wearer(tx, wearer).id)
+
+    async def check(self, token: str, is_resume: bool) -> int | None:
+        """`device_of`, but a database that hangs keeps no device out that has been seen before.
+
+        A resume does not ask it at all, since a session that is held is watched for being revoked.
+        """
+        known = self._seen.get(codes.digest(token))
+        if known and is_resume:
+            return known.device
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS if known else None):
+                return await to_thread.run_sync(self.device_of, token, abandon_on_cancel=True)
+        except TimeoutError:
+            return known.device if known else None
 
     def device_of(self, token: str) -> int | None:
         sha256 = codes.digest(token)

@@ -11,6 +11,7 @@ from sidecue_bridge.protocol.base import (
     ProtocolError,
     describe,
 )
+from sidecue_bridge.protocol.envelope import NO_RESEND, Envelope, parse_envelope
 from sidecue_bridge.protocol.from_client import (
     Action,
     AskRecap,
@@ -54,6 +55,7 @@ from sidecue_bridge.protocol.media import Kind, Media
 __all__ = [
     "CLOSE_CODES",
     "LIMITS",
+    "NO_RESEND",
     "STREAM_PATH",
     "Action",
     "AskRecap",
@@ -69,6 +71,7 @@ __all__ = [
     "Display",
     "End",
     "Enrol",
+    "Envelope",
     "Error",
     "Forecast",
     "Hello",
@@ -99,5 +102,6 @@ __all__ = [
     "WearerSettings",
     "describe",
     "parse_client_message",
+    "parse_envelope",
     "parse_server_message",
 ]

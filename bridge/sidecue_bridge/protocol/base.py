@@ -43,6 +43,10 @@ class Limits(Frozen):
     resume_seconds: float = 120
     json_depth: int = 200  # pydantic's parser enforces this one
     sessions_per_wearer: int = 4
+    actions_per_second: int = 10
+    actions_at_once: int = 60
+    ahead_bytes: int = 16 * 2**20
+    unread_seconds: float = 60
 
 
 LIMITS = Limits()

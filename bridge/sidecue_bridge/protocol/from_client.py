@@ -34,6 +34,7 @@ class Hello(Frozen):
     camera: Camera = Camera()
     display: Display | None = None
     resume: str | None = Field(default=None, repr=False)
+    last_seq: int | None = Field(default=None, ge=0)
 
 
 class Enrol(Frozen):

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from sidecue_bridge.protocol.envelope import Envelope
 from sidecue_bridge.protocol.from_client import FROM_CLIENT
 from sidecue_bridge.protocol.from_server import FROM_SERVER
 
@@ -23,6 +24,9 @@ def schema() -> dict[str, Any]:
     for definition in types.values():
         if "type" in definition.get("properties", {}):  # it has a default in Python alone
             definition["required"] = ["type", *definition.get("required", [])]
+    envelope = Envelope.model_json_schema()
+    types["Envelope"] = envelope | {"description": "Any of the server's messages may have these."}
+    types["ServerMessage"]["$ref"] = "#/$defs/Envelope"
     for field in types["Wearer"]["properties"].values():  # what is left out is left as it was
         field.pop("default", None)
     return {

@@ -31,6 +31,7 @@ export class Client {
   #socket = null;
   #isReady = false;
   #key;
+  #lastSeq; // of the newest numbered message. The server sends later ones again after a cut
   #origin; // the page's time at which the session's clock read 0
   #heardUntil = 0;
   #answeredAt;
@@ -46,6 +47,7 @@ export class Client {
     this.#on = on;
     this.#health = new Health(clock());
     this.#key = earlier?.key;
+    this.#lastSeq = protocol.NO_RESEND; // an earlier page has shown what it was sent
     this.#origin = clock() - (earlier ? Math.max(0, Date.now() - earlier.began) / 1000 : 0);
     this.#timer = setInterval(() => this.#tick(), TICK_MS);
     this.#dial();
@@ -141,7 +143,8 @@ export class Client {
     this.#socket = socket;
     this.#answeredAt = this.#dialledAt = this.#clock();
     socket.onopen = () => {
-      socket.send(JSON.stringify(protocol.hello({ ...this.#hello(), resume: this.#key })));
+      const place = { resume: this.#key, last_seq: this.#key ? this.#lastSeq : 0 };
+      socket.send(JSON.stringify(protocol.hello({ ...this.#hello(), ...place })));
     };
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = ({ code }) => {
@@ -154,6 +157,7 @@ export class Client {
     const now = this.#clock();
     if (message.type === "error" && message.fatal) return this.#refused(message);
     this.#answeredAt = now;
+    this.#lastSeq = message.seq ?? this.#lastSeq;
     this.#health.message(now, message.type === "status" ? message.state : null);
     if (message.type === "ready") this.#begin(message);
     this.#backlog.confirm(now);

@@ -3,6 +3,7 @@
 export const STREAM_PATH = "/v1/stream";
 export const AUDIO = 1;
 export const JPEG = 2;
+export const NO_RESEND = Number.MAX_SAFE_INTEGER; // as a `last_seq`, it is past every message
 const HEADER_BYTES = 9;
 
 export function media(kind, time, payload) {

@@ -20,7 +20,8 @@ private val PASSING_ERRORS = setOf("no_session", "busy", "internal", "restarting
  * One session on a server. It reconnects and resumes by itself. If the server has lost the session,
  * it starts another with the same settings, and [Ready.session] changes.
  *
- * Any thread may call it. At live pace no call waits; at batch pace media waits for room.
+ * Any thread may call it. At live pace no call waits; at batch pace media waits for room, and a
+ * lost link is final.
  */
 class Client(server: Server, private var hello: Hello, private val listener: Listener) :
     AutoCloseable {
@@ -45,6 +46,10 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     private var clock = newClock()
     private var socket: WebSocket? = null
     private var deadline = monotonic() // of the socket or, with none, of the wait before the next
+    private var lastSeq = hello.lastSeq ?: NO_RESEND // the server sends later ones again on resume
+    private var sentBytes = 0L // of media
+    private var consumedBytes = 0L
+    private var aheadBytes = Long.MAX_VALUE
     private var isReady = false
     private var isPaused = false
     private var isEnding = false
@@ -119,15 +124,21 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
         while (socket.queueSize() < SOCKET_BYTES) {
             val action = backlog.takeAction(monotonic())
             if (action != null) socket.send(encode(action))
-            else socket.send((backlog.takeSound() ?: break).toByteString())
+            else if (!sendMedia(socket, backlog::takeSound)) break
         }
-        if (!isLive || socket.queueSize() == 0L) {
-            backlog.takeFrame()?.let { socket.send(it.toByteString()) }
-        }
+        if (!isLive || socket.queueSize() == 0L) sendMedia(socket, backlog::takeFrame)
         if (isEnding && !backlog.hasMedia && socket.queueSize() == 0L) {
             hasSentEnd = socket.send(encode(End))
         }
         changed.signalAll()
+    }
+
+    private fun sendMedia(socket: WebSocket, take: () -> ByteArray?): Boolean {
+        if (sentBytes - consumedBytes >= aheadBytes) return false
+        val message = take() ?: return false
+        sentBytes += message.size
+        socket.send(message.toByteString())
+        return true
     }
 
     private fun tick(): Boolean {
@@ -147,13 +158,16 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     }
 
     private fun connect() {
+        hello = hello.copy(lastSeq = if (hello.resume == null) 0L else lastSeq)
         socket = http.newWebSocket(request, Events()).also { it.send(encode(hello)) }
         deadline = monotonic() + HELLO_SECONDS
     }
 
     // The next three return the call to the listener, which is made once the lock is let go.
 
-    private fun take(message: ServerMessage): () -> Unit {
+    private fun take(message: ServerMessage, envelope: Envelope): () -> Unit {
+        lastSeq = envelope.seq ?: lastSeq
+        consumedBytes = envelope.consumedBytes ?: consumedBytes
         deadline = monotonic() + QUIET_SECONDS
         if (isReady) backlog.confirm(monotonic())
         if (message is Choices) hello = hello.copy(wearer = message.wearer)
@@ -174,6 +188,8 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     }
 
     private fun lose(reason: String): () -> Unit {
+        // What the server had not yet heard of a recording is no longer here to send again.
+        if (!isLive && isReady) return finish(reason)
         drop()
         deadline = monotonic() + RETRY_SECONDS
         return { listener.onLost(reason) }
@@ -187,6 +203,7 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     private fun goOn(ready: Ready) {
         hello = hello.copy(resume = ready.resume)
         isReady = true
+        if (!isLive) aheadBytes = ready.limits["ahead_bytes"]?.toLong() ?: aheadBytes
         backlog.rewind(ready.heardUntil)
         if (ready.paused != isPaused) backlog.add(if (isPaused) Pause() else Continue())
         pump()
@@ -210,8 +227,10 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     private inner class Events : WebSocketListener() {
         override fun onMessage(webSocket: WebSocket, text: String) =
             ifCurrent(webSocket) {
-                runCatching { decode(text) }
-                    .fold(::take) { finish("The server sent a message that cannot be read.") }
+                runCatching { decode(text) to envelopeOf(text) }
+                    .fold({ (message, envelope) -> take(message, envelope) }) {
+                        finish("The server sent a message that cannot be read.")
+                    }
             }
 
         override fun onClosing(webSocket: WebSocket, code: Int, reason: String) =

@@ -20,6 +20,7 @@ data class Hello(
     val camera: Camera? = null,
     val display: Display? = null,
     val resume: String? = null,
+    val lastSeq: Long? = null,
 ) : ClientMessage {
     override fun toString() = "Hello($audio)" // the token stays out of logs
 }

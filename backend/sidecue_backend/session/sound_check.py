@@ -1,0 +1,45 @@
+"""Tells a microphone's samples from bytes that cannot be one's."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Fault = Literal["stuck", "not_pcm"]
+MESSAGES: dict[Fault, str] = {
+    "stuck": "The sound is unusable: the microphone is stuck on one value.",
+    "not_pcm": "The sound is unusable: it is only loud noise. Audio must be raw 16-bit PCM.",
+}
+WINDOW_SECONDS = 0.5
+WINDOWS: dict[Fault, int] = {"stuck": 4, "not_pcm": 2}  # in a row. A noise gate may hold one value
+# Compressed sound, floats and swapped bytes all read as loud noise, in which a sample says nothing
+# of the next. Random bytes have a level of 0.58 of full scale and a correlation of 0.
+LEAST_LEVEL, MOST_CORRELATION = 0.25, 0.35
+
+
+class SoundCheck:
+    def __init__(self, rate: int) -> None:
+        self.fault: Fault | None = None
+        self._size = round(rate * WINDOW_SECONDS)
+        self._rest: NDArray[np.int16] | None = None
+        self._suspected: Fault | None = None
+        self._windows = 0
+
+    def note(self, frames: NDArray[np.int16]) -> None:
+        """(frame, channel)"""
+        held = frames if self._rest is None else np.concatenate([self._rest, frames])
+        while len(held) >= self._size:
+            found, held = _fault_of(held[: self._size]), held[self._size :]
+            self._windows = self._windows + 1 if found == self._suspected else 1
+            self._suspected = found
+            self.fault = found if found and self._windows >= WINDOWS[found] else None
+        self._rest = held
+
+
+def _fault_of(window: NDArray[np.int16]) -> Fault | None:
+    if (window == window[0]).all():
+        return "stuck" if window[0].any() else None  # zeros are told as "no sound"
+    waves = (window - window.mean(axis=0)) / 32768
+    power = np.mean(waves**2)
+    correlation = np.mean(waves[1:] * waves[:-1]) / power
+    return "not_pcm" if power > LEAST_LEVEL**2 and abs(correlation) < MOST_CORRELATION else None
