@@ -1,8 +1,10 @@
 from io import BytesIO
+from itertools import islice
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
@@ -10,7 +12,10 @@ from sidecue_models.errors import DataError
 from sidecue_models.people.players import colour
 from sidecue_models.referent.frames import FRAME_SIZE, marks_of, prompted_frames
 from sidecue_models.referent.style import Style
+from sidecue_models.seeing.liveness import STILL_SECONDS, Liveness
 from sidecue_models.seeing.lookback import Lookback
+from sidecue_models.seeing.motion import CameraMotion
+from sidecue_models.seeing.sighting import Face
 from sidecue_models.seeing.viewer import Viewer, decode
 
 
@@ -67,6 +72,98 @@ def test_tracks_follow_two_people_who_swap_seats(stages, still):
 def test_real_footage_gives_tracked_people(stages, data):
     pictures = Recording(data / "video" / "his_girl_friday.mp4").pictures(10)
     assert 2 <= len(watch(stages, (p.image for p in pictures), step=0.1)[-1].places) <= 3
+
+
+def jpeg(picture):
+    picture.save(buffer := BytesIO(), "JPEG")
+    return buffer.getvalue()
+
+
+def test_known_faces_are_followed_through_a_pan_with_few_searches(stages, still, monkeypatch):
+    monkeypatch.setattr(stages.detectors, "search", search := Mock(wraps=stages.detectors.search))
+    monkeypatch.setattr(stages.detectors, "body", body := Mock(wraps=stages.detectors.body))
+    pans = [0] * 5 + [-50, 0, 50, 0, -50] + [0] * 5
+    seen = watch(stages, [still.rotate(0, translate=(x, 0)) for x in pans], step=0.1)[4:]
+    assert all(from_left(sighting) == from_left(seen[0]) for sighting in seen)
+    yaws = [[face.yaw for _, face in sorted(sighting.faces.items())] for sighting in seen]
+    assert np.ptp(yaws, axis=0).max() < 4
+    assert (search.call_count, body.call_count) == (3, 3)
+
+
+def test_the_cameras_motion_is_measured(still):
+    (motion := CameraMotion()).shift(still)
+    moved = motion.shift(still.rotate(0, translate=(-96, 27)))
+    assert moved == pytest.approx((-0.1, 0.05), abs=0.01)
+
+
+def test_faces_of_30_pixels_are_found_when_they_arrive_and_then_kept(stages, still):
+    (far := (empty := Image.new("RGB", (1280, 720), "grey")).copy()).paste(
+        still.resize((280, 158), Image.Resampling.BOX), (900, 480)
+    )
+    seen = watch(stages, [empty] + [far] * 30, step=0.2)[-5:]
+    assert [len(sighting.faces) for sighting in seen] == [3] * 5
+    assert max(face.box[2] - face.box[0] for face in seen[-1].faces.values()) * 1280 < 33
+
+
+def test_in_silence_few_frames_are_looked_at_and_fewer_with_nobody_there(stages, still):
+    def looked_at(picture, closely):
+        viewer, frame = Viewer(stages.detectors), jpeg(picture)
+        return sum(viewer.look(i / 10, frame, closely=closely) is not None for i in range(20))
+
+    empty = Image.new("RGB", still.size)
+    assert (looked_at(empty, True), looked_at(still, False), looked_at(empty, False)) == (20, 4, 2)
+
+
+@pytest.mark.parametrize("cover", ["#9cc4e4", "#c08868", "black"])
+def test_a_mask_or_a_hand_over_the_mouth_makes_no_new_track(stages, still, cover):
+    masked = still.copy()
+    for face in stages.detectors.faces(still):
+        left, top, right, bottom = np.multiply(face.box, still.size * 2)
+        ImageDraw.Draw(masked).rectangle((left, 0.4 * top + 0.6 * bottom, right, bottom), cover)
+    away = Image.new("RGB", still.size)
+    seen = watch(stages, [still, still, masked, away, masked, masked, still], step=3)
+    assert seen[-1].places.keys() == seen[1].places.keys()
+    assert len(seen[-2].faces) >= 2
+
+
+def test_a_poster_is_still_and_people_are_not(stages, still):
+    poster = [still.rotate(0, translate=(7 * (i % 5), 0)) for i in range(18)]
+    seen = watch(stages, poster, step=1)
+    assert (seen[5].still, seen[-1].still) == (frozenset(), seen[-1].faces.keys())
+    people = (picture.image for picture in islice(Recording(SCENE).pictures(1), 18))
+    assert watch(stages, people, step=1)[-1].still == frozenset()
+
+
+@pytest.mark.parametrize("sign", [{"yaw": 20}, {"pitch": -15}, {"mouth": 0.05}, {"eyelids": 0.02}])
+def test_one_sign_of_life_lasts(sign):
+    def face(**changed):
+        usual = {"yaw": 0, "pitch": 0, "mouth": 0, "eyelids": 0.05}
+        return Face((0.1, 0.1, 0.3, 0.4), keypoints={}, **usual | changed)
+
+    liveness, rest = Liveness(), [face()] * 2 * int(STILL_SECONDS)
+    stills = []
+    for time, shown in enumerate([*rest, face(**sign), face(**sign), *rest]):
+        liveness.add(time, shown, 540)
+        stills.append(liveness.is_still)
+    assert stills[len(rest) - 1]
+    assert not any(stills[len(rest) + 1 :])
+
+
+def test_the_eyes_add_to_the_head_where_they_show(stages, still):
+    def eyes(picture):
+        face = min(stages.detectors.faces(picture), key=lambda face: abs(face.yaw))
+        return stages.detectors.eyes(picture, face)
+
+    glancing, face = still.copy(), min(stages.detectors.faces(still), key=lambda face: face.x)
+    right, left = (np.multiply(face.keypoints[k], still.size) for k in ("right_eye", "left_eye"))
+    width = 0.31 * (left - right)[0]
+    for x, y in (right, left - (width, 0)):  # paint each iris at the right of its eye
+        draw, r = ImageDraw.Draw(glancing), 0.2 * width
+        draw.ellipse((x, y - r, x + width, y + r), "#dcd4cc")
+        draw.ellipse((x + 0.7 * width - r, y - r, x + 0.7 * width + r, y + r), "#20140c")
+    assert abs(eyes(still)) < 8 < 15 < eyes(glancing)
+    assert eyes(ImageOps.mirror(glancing)) < -15
+    assert eyes(glancing.reduce(3)) == 0
 
 
 def test_a_prompted_frame_has_each_players_colour_and_marks_the_speaker(stages, still):

@@ -21,6 +21,9 @@ WHEEL = Wheel(
         "mediapipe/modules/face_landmark/face_landmark.tflite": (
             "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814"
         ),
+        "mediapipe/modules/iris_landmark/iris_landmark.tflite": (
+            "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f"
+        ),
         "mediapipe/modules/pose_detection/pose_detection.tflite": (
             "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c"
         ),
@@ -46,6 +49,10 @@ def pose_bundle(cache: Path) -> Path:
         _write(path, "pose", _read(cache, "pose_detection"), _read(cache, "pose_landmark_full"))
 
     return build_once(cache / "pose.task", build)
+
+
+def iris_model(cache: Path) -> Path:
+    return WHEEL.unpacked(cache) / "iris_landmark.tflite"
 
 
 def _read(cache: Path, name: str) -> Any:

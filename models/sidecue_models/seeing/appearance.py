@@ -9,8 +9,9 @@ from sidecue_models.seeing.sighting import Face
 
 Look = NDArray[np.float64]  # (region, channel, bin); a region outside the frame is NaN
 
-# Left, top, right and bottom, in face sizes from the face's top left corner.
-REGIONS = ((0.15, -0.22, 0.85, 0.0), (0.15, 0.1, 0.85, 0.9), (-0.2, 1.05, 1.2, 1.5))
+# Left, top, right and bottom, in face sizes from the face's top left corner: the hair,
+# the part of the face that a mask or a hand leaves free, and the clothes.
+REGIONS = ((0.15, -0.22, 0.85, 0.0), (0.15, 0.1, 0.85, 0.5), (-0.2, 1.05, 1.2, 1.5))
 # Skin, hair and most clothes lie close to grey, so the two colour channels get finer bins.
 RANGES = np.array([(0, 255), (96, 160), (104, 168)])
 BINS = 24

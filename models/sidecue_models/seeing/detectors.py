@@ -1,9 +1,10 @@
-"""MediaPipe's face mesh and pose, on single pictures. Sessions share them: they hold no state."""
+"""MediaPipe's face and pose models. Sessions share them: they hold no state."""
 
 import math
 import os
 import sys
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from threading import Lock
 from typing import Any
@@ -13,13 +14,16 @@ from PIL import Image
 
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
-from sidecue_models.seeing.sighting import Box, Face, Point
+from sidecue_models.seeing.sighting import MARGIN, WHOLE, Box, Crop, Face, Point, overlap
 from sidecue_models.settings import ModelSettings
 
 MOST_FACES = 8
 # MediaPipe's defaults of 0.5 lose heads that are turned well away. Lower still finds false faces.
 FACE_CONFIDENCE, MESH_CONFIDENCE = 0.3, 0.25
-HEAD_POINTS = {"nose": 1, "left_eye": 263, "right_eye": 33}
+# Without the detector's word for it, the mesh must be surer.
+FOLLOWING_CONFIDENCE = 0.9
+PART_CONFIDENCE = 0.998  # in a part of the picture, every small pattern has its chance to be a face
+DETECTOR_PIXELS = 192
 BODY_POINTS = {
     "left_shoulder": 11,
     "right_shoulder": 12,
@@ -28,8 +32,6 @@ BODY_POINTS = {
     "left_wrist": 15,
     "right_wrist": 16,
 }
-RIGHT_CHEEK, LEFT_CHEEK, FOREHEAD, CHIN, UPPER_LIP, LOWER_LIP = 234, 454, 10, 152, 13, 14
-MESH_POINTS = 468
 
 
 class Detectors:
@@ -39,21 +41,24 @@ class Detectors:
             from mediapipe.tasks.python import BaseOptions, vision
             from mediapipe.tasks.python.core.mediapipe_c_bindings import load_raw_library
 
-            from sidecue_models.files.bundles import face_bundle, pose_bundle
+            from sidecue_models.files.bundles import face_bundle, iris_model, pose_bundle
+            from sidecue_models.seeing.landmarks import Irises, Mesh
 
             load_raw_library()
         self._mediapipe = mediapipe
         self._lock = Lock()
         self._has_posed = False
         with loading("the face model", "SIDECUE_FACE"):
-            face = (settings.face or face_bundle(settings.cache)).read_bytes()
-            face_options = vision.FaceLandmarkerOptions(
-                BaseOptions(model_asset_buffer=face),
-                num_faces=MOST_FACES,
-                min_face_detection_confidence=FACE_CONFIDENCE,
-                min_face_presence_confidence=MESH_CONFIDENCE,
+            with zipfile.ZipFile(settings.face or face_bundle(settings.cache)) as bundle:
+                detector = bundle.read("face_detector.tflite")
+                mesh = bundle.read("face_landmarks_detector.tflite")
+            iris = iris_model(settings.cache).read_bytes()
+            with _native_log_muted():
+                self._mesh, self._irises = Mesh(mesh), Irises(iris)
+            face_options = vision.FaceDetectorOptions(
+                BaseOptions(model_asset_buffer=detector), min_detection_confidence=FACE_CONFIDENCE
             )
-            self._faces = self._start(vision.FaceLandmarker, face_options)
+            self._faces = self._start(vision.FaceDetector, face_options)
         try:
             with loading("the pose model", "SIDECUE_POSE"):
                 pose = (settings.pose or pose_bundle(settings.cache)).read_bytes()
@@ -70,13 +75,33 @@ class Detectors:
             self._poses.close()
 
     def faces(self, picture: Image.Image) -> list[Face]:
-        with self._lock:
-            meshes = self._faces.detect(self._wrap(picture)).face_landmarks
-        faces: list[Face] = []
-        for face in (_measure(mesh, picture.height / picture.width) for mesh in meshes):
-            if not any(_overlap(face.box, other.box) for other in faces):  # one face, found twice
-                faces.append(face)
-        return faces
+        """The faces that are over a twentieth of the picture's width."""
+        return self.search(picture, [WHOLE], [])
+
+    def search(
+        self, picture: Image.Image, areas: Sequence[Box], known: Sequence[Face]
+    ) -> list[Face]:
+        """The faces in these areas that are not known. A smaller area shows smaller faces."""
+        faces = list(known)
+        for area in areas:
+            confidence = MESH_CONFIDENCE if area == WHOLE else PART_CONFIDENCE
+            for crop in self._detect(picture, area):
+                x, y = crop.x / picture.width, crop.y / picture.height
+                boxes = [face.box for face in faces]
+                if len(faces) >= MOST_FACES or any(a < x < c and b < y < d for a, b, c, d in boxes):
+                    continue
+                face = self._mesh.fit(picture, crop, confidence, tries=4)
+                if face and not any(overlap(face.box, box) for box in boxes):  # found twice
+                    faces.append(face)
+        return faces[len(known) :]
+
+    def follow(self, picture: Image.Image, crop: Crop) -> Face | None:
+        """The face that was in this crop a moment ago, unless it has gone."""
+        return self._mesh.fit(picture, crop, FOLLOWING_CONFIDENCE, tries=2)
+
+    def eyes(self, picture: Image.Image, face: Face) -> float:
+        """Degrees of yaw that the eyes add to the head's, or 0 if they do not show."""
+        return self._irises.yaw(picture, face)
 
     def body(self, picture: Image.Image, face: Box) -> dict[str, Point]:
         """The visible upper-body keypoints of the person whose face this is.
@@ -103,6 +128,22 @@ class Detectors:
                 }
         return {}
 
+    def _detect(self, picture: Image.Image, area: Box) -> Iterator[Crop]:
+        x0, y0, x1, y1 = (np.reshape(area, (2, 2)) * picture.size).ravel().astype(int).tolist()
+        step = max(1, max(x1 - x0, y1 - y0) // DETECTOR_PIXELS)
+        part = picture.reduce(step, (x0, y0, x1, y1))
+        with self._lock:
+            detections = self._faces.detect(self._wrap(part)).detections
+        for detection in detections:
+            box, (right_eye, left_eye, *_) = detection.bounding_box, detection.keypoints
+            across = (left_eye.x - right_eye.x) * part.width
+            yield Crop(
+                x0 + step * (box.origin_x + box.width / 2),
+                y0 + step * (box.origin_y + box.height / 2),
+                step * MARGIN * max(box.width, box.height),
+                math.atan2((left_eye.y - right_eye.y) * part.height, across),
+            )
+
     def _wrap(self, picture: Image.Image) -> Any:
         return self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, np.array(picture))
 
@@ -111,27 +152,6 @@ class Detectors:
             landmarker = task.create_from_options(options)
             landmarker.detect(self._wrap(Image.new("RGB", (64, 64))))
         return landmarker
-
-
-def _overlap(a: Box, b: Box) -> bool:
-    shared = np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0).prod()
-    return bool(shared > 0.4 * min(np.subtract(box[2:], box[:2]).prod() for box in (a, b)))
-
-
-def _measure(mesh: Any, aspect: float) -> Face:
-    flat = np.array([(mark.x, mark.y, mark.z) for mark in mesh[:MESH_POINTS]])
-    points = flat * (1, aspect, 1)  # (468, 3), all in frame widths
-    across = points[LEFT_CHEEK] - points[RIGHT_CHEEK]
-    up = points[FOREHEAD] - points[CHIN]
-    height = float(np.linalg.norm(up))
-    left, top, right, bottom = np.percentile(flat[:, :2], (0, 100), axis=0).ravel().tolist()
-    return Face(
-        box=(left, top, right, bottom),
-        yaw=math.degrees(math.atan2(across[2], math.hypot(*across[:2]))),
-        pitch=math.degrees(math.atan2(up[2], math.hypot(*up[:2]))),
-        mouth=float((points[UPPER_LIP] - points[LOWER_LIP]) @ up) / height**2,
-        keypoints={name: (float(flat[i, 0]), float(flat[i, 1])) for name, i in HEAD_POINTS.items()},
-    )
 
 
 @contextmanager

@@ -6,10 +6,22 @@ from PIL import Image
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, top, right, bottom
+WHOLE: Box = (0, 0, 1, 1)
+MARGIN = 1.5  # a face's crop, in face sizes; the mesh was trained on such
 
 # On the training faces, heads turned by 0, 15, 30 and 60 degrees measure 0, 13, 25 and 43 (each
 # give or take 6), and heads lowered by 15 and 30 degrees measure -5 and -14.
 CAMERA_YAW, NEAR_YAW, NEIGHBOUR_YAW, DOWN_PITCH = 10, 18, 35, -10
+
+
+@dataclass(frozen=True)
+class Crop:
+    """A square of a picture, in pixels, which may be rotated and may reach past the edges."""
+
+    x: float  # of its centre
+    y: float
+    side: float
+    roll: float = 0.0  # radians, clockwise
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,9 @@ class Face:
     pitch: float  # degrees, positive upwards; in a sighting, from this person's own level
     mouth: float  # gap between the lips, in face heights
     keypoints: dict[str, Point]  # the head's, and the upper body's where it is known
+    eyes: float = 0.0  # degrees of yaw that the eyes add to the head's; 0 where they do not show
+    eyelids: float = 0.0  # gap between the lids, in face heights
+    crop: Crop | None = None  # where to follow it in the next frame, if the finder can
 
     @property
     def x(self) -> float:
@@ -35,3 +50,11 @@ class Sighting:
     faces: dict[int, Face]  # by track
     places: dict[int, float]  # every known track's x, outside 0 to 1 when it is out of view
     picture: Image.Image  # scaled down to what the referent model reads
+    still: frozenset[int] = frozenset()  # tracks that have never moved, such as a poster's
+
+
+def overlap(a: Box, b: Box) -> bool:
+    """Whether two boxes share so much that they hold one face."""
+    width, height = (min(a[i + 2], b[i + 2]) - max(a[i], b[i]) for i in (0, 1))
+    smaller = min((right - left) * (bottom - top) for left, top, right, bottom in (a, b))
+    return max(width, 0) * max(height, 0) > 0.4 * smaller

@@ -27,6 +27,7 @@ class _Track:
     look: Look
     first_seen: float
     seen: float
+    looked_at: float  # when its look was last taken
     sightings: int = 0
     missed: int = 0  # frames in a row
 
@@ -52,21 +53,35 @@ class Tracker:
         corners = np.reshape(boxes, (-1, 2, 2))
         centres, widths = corners.mean(axis=1), corners[:, 1, 0] - corners[:, 0, 0]
         matches = self._match(time, centres, widths, looks) if boxes and self._tracks else {}
-        if matches:
-            shift = np.median([centres[i] - self._tracks[n].place for i, n in matches.items()], 0)
-            for track in self._tracks.values():
-                track.place = track.place + shift
+        self._turn_camera({n: centres[i] for i, n in matches.items()})
         for i, look in enumerate(looks):
             if i not in matches:
                 matches[i] = next(self._numbers)
-                self._tracks[matches[i]] = _Track(centres[i], look, time, time)
+                self._tracks[matches[i]] = _Track(centres[i], look, time, time, time)
             track = self._tracks[matches[i]]
             track.sightings, track.missed = track.sightings + 1, 0
-            share = max(1 / track.sightings, min(0.3, (time - track.seen) / 10))
-            track.place, track.look, track.seen = centres[i], blend(track.look, look, share), time
+            share = max(1 / track.sightings, min(0.3, (time - track.looked_at) / 10))
+            track.place, track.look = centres[i], blend(track.look, look, share)
+            track.seen = track.looked_at = time
         if boxes:
             self._time = time
         return [matches[i] for i in range(len(boxes))]
+
+    def carry(self, time: float, boxes: dict[int, Box]) -> None:
+        """Move tracks whose faces were followed from the last frame, and so need no matching."""
+        self._age()
+        centres = {n: np.reshape(box, (2, 2)).mean(axis=0) for n, box in boxes.items()}
+        self._turn_camera(centres)
+        for number, centre in centres.items():
+            if track := self._tracks.get(number):
+                track.place, track.seen, track.missed, self._time = centre, time, 0, time
+
+    def _turn_camera(self, centres: dict[int, NDArray[np.float64]]) -> None:
+        """Those out of view move as the ones in view did."""
+        if moves := [centres[n] - t.place for n, t in self._tracks.items() if n in centres]:
+            shift = np.median(moves, axis=0)
+            for track in self._tracks.values():
+                track.place = track.place + shift
 
     def _match(
         self,

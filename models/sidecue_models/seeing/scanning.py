@@ -1,0 +1,99 @@
+"""Where to look in each frame: at the known faces always, and for new ones now and then."""
+
+import math
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from PIL import Image
+
+from sidecue_models.seeing.finder import FaceFollower
+from sidecue_models.seeing.motion import CameraMotion
+from sidecue_models.seeing.sighting import WHOLE, Box, Face, overlap
+
+# A face is looked for where it was if the last frame is this recent. Within the shorter time it
+# cannot have changed places with another.
+FOLLOW_SECONDS, SAME_FACE_SECONDS = 0.6, 0.25
+# Between searches of the whole frame: usually, and while a face that was lost may turn back.
+SEARCH_SECONDS, MISSING_SEARCH_SECONDS = 0.55, 0.15
+MISSED_SECONDS = 8.0
+# The detector misses faces under a twentieth of what it is shown, so it is also shown tiles, in
+# turn. A longer sweep is cheaper, and slower to notice someone far off.
+TILE_PIXELS, TILE_OVERLAP_PIXELS, SWEEP_SECONDS = 470, 60, 4.0
+SMALL_FACE = 0.06  # of the frame's longer side
+
+
+def tiles(size: tuple[int, int]) -> list[Box]:
+    """Overlapping areas that cover a picture, unless it is little larger than one."""
+    if max(size) < 1.25 * TILE_PIXELS:
+        return []
+
+    def spans(pixels: int) -> list[tuple[float, float]]:
+        count = math.ceil((pixels - TILE_OVERLAP_PIXELS) / (TILE_PIXELS - TILE_OVERLAP_PIXELS))
+        share = min(TILE_PIXELS / pixels, 1)
+        return [(start, start + share) for start in np.linspace(0, 1 - share, max(count, 1))]
+
+    return [(x0, y0, x1, y1) for (y0, y1), (x0, x1) in product(*map(spans, size[::-1]))]
+
+
+class Scanner:
+    def __init__(self, follower: FaceFollower) -> None:
+        self._follower = follower
+        self._motion = CameraMotion()
+        self._faces: list[Face] = []
+        self._size = (0, 0)
+        self._time = self._searched_at = self._lost_at = -math.inf
+        self._most_faces = 0  # since the last was lost
+        self._swept = 0.0  # tiles so far
+
+    def scan(
+        self, time: float, picture: Image.Image, small: Image.Image
+    ) -> tuple[list[Face], bool]:
+        """The faces, and whether they are known to be the last frame's, in the same order.
+
+        `small` is the picture scaled down.
+        """
+        elapsed = abs(time - self._time) if picture.size == self._size else math.inf
+        shift = np.multiply(self._motion.shift(small), picture.size).tolist()
+        is_recent = elapsed <= FOLLOW_SECONDS
+        faces, lost = self._follow(picture, *shift) if is_recent else ([], self._faces)
+        is_missing = len(faces) < self._most_faces and time - self._lost_at < MISSED_SECONDS
+        interval = MISSING_SEARCH_SECONDS if is_missing else SEARCH_SECONDS
+        since_search = abs(time - self._searched_at)
+        searches = bool(lost) or elapsed > SAME_FACE_SECONDS or since_search >= interval
+        if searches:
+            areas = [WHOLE, *self._due_tiles(picture.size, since_search, lost)]
+            faces += self._follower.search(picture, areas, faces)
+            self._searched_at = time
+        if len(faces) < len(self._faces):
+            self._lost_at, self._most_faces = time, len(self._faces)
+        self._faces, self._time, self._size = faces, time, picture.size
+        return faces, not searches
+
+    def _follow(self, picture: Image.Image, dx: float, dy: float) -> tuple[list[Face], list[Face]]:
+        """The faces that were found again, as they are now, and those that were not."""
+        found: list[Face] = []
+        lost: list[Face] = []
+        for before in self._faces:
+            face = None
+            if crop := before.crop:
+                face = self._follower.follow(picture, replace(crop, x=crop.x + dx, y=crop.y + dy))
+            if face and not any(overlap(face.box, other.box) for other in found):
+                found.append(face)
+            else:
+                lost.append(before)
+        return found, lost
+
+    def _due_tiles(self, size: tuple[int, int], elapsed: float, lost: list[Face]) -> list[Box]:
+        """The sweep's next tiles, and the nearest to each small face that was just lost."""
+        every = tiles(size)
+        if not every:
+            return []
+        first = int(self._swept)
+        self._swept += len(every) * min(elapsed / SWEEP_SECONDS, 1)
+        due = {i % len(every) for i in range(first, int(self._swept))}
+        centres = np.reshape(every, (-1, 2, 2)).mean(axis=1)
+        for corners in np.reshape([face.box for face in lost], (-1, 2, 2)):
+            if (corners[1, 0] - corners[0, 0]) * size[0] < SMALL_FACE * max(size):
+                due.add(int(np.linalg.norm(centres - corners.mean(axis=0), axis=1).argmin()))
+        return [every[i] for i in sorted(due)]
