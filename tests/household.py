@@ -93,9 +93,9 @@ class Visitor(httpx.Client):
         eventually(lambda: self.get(path).json().get("state", "live") != "live")
         return self.read(f"{path}/export")
 
-    def invite(self, caregiver, session=None, words=False):
+    def invite(self, caregiver, session=None, words=False, label="For help"):
         """Gives the share's path."""
-        asked = {"label": "For help", "session_id": session, "words": words}
+        asked = {"label": label, "session_id": session, "words": words}
         share = self.post("/v1/shares", json=asked).raise_for_status().json()
         code = share["link"].rpartition("/")[2]
         caregiver.post("/v1/accept", json={"code": code}).raise_for_status()

@@ -33,6 +33,19 @@ def between(
     return query.order_by(Session.started_at.desc(), Session.id)
 
 
+def notes_between(
+    reader: Account, wearer: Account, first: date, last: date, zone: ZoneInfo
+) -> reading.Query:
+    """Those written on these days or about a session of them, newest first, with its title."""
+    start, end = (datetime.combine(day, time(), zone) for day in (first, last + timedelta(days=1)))
+    is_then = [
+        (moment >= start) & (moment < end) for moment in (Note.created_at, Session.started_at)
+    ]
+    notes = reading.notes(reader).add_columns(Session.title, Session.started_at)
+    notes = notes.where(Session.wearer_id == wearer.id, access.readable(reader), or_(*is_then))
+    return notes.order_by(None).order_by(Note.id.desc())
+
+
 def search(
     tx: Transaction,
     reader: Account,

@@ -20,7 +20,7 @@ from sidecue_backend.server.api import problems
 from sidecue_backend.server.middleware import PrivateHeaders, SameOrigin
 from sidecue_backend.server.page.routes import mount_page
 from sidecue_backend.server.review import mount_review
-from sidecue_backend.server.review.rendering import refusal_page
+from sidecue_backend.server.review.rendering import refusal_page, wants_page
 from sidecue_backend.settings import ServerSettings
 from sidecue_backend.stream.endpoint import stream
 from sidecue_backend.stream.registry import Registry
@@ -91,7 +91,7 @@ def create_app(
 
 def _refuse(request: Request, error: Exception) -> Response:
     status, detail, headers = problems.explain(request, error)
-    if request.url.path.startswith("/review"):
+    if wants_page(request):
         return refusal_page(request, status, detail)
     return JSONResponse({"detail": detail}, status, headers)
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from fakes import QUESTION, REMARK, jpeg, talk
+from household import Household
 from media import write_recording
 from playwright.sync_api import expect, sync_playwright
 
@@ -55,6 +56,12 @@ def browser_in_a_room(launch, tmp_path_factory):
         f"--use-file-for-fake-video-capture={folder / 'room.mjpeg'}",
         "--host-resolver-rules=MAP sidecue.test 127.0.0.1",
     ) as started:
+        yield started
+
+
+@pytest.fixture
+def house(database):
+    with Household(database) as started:
         yield started
 
 

@@ -12,6 +12,7 @@ from threading import Thread
 
 import fakes
 import pytest
+from browsing import press
 from fakes import fake_stages
 from PIL import Image
 from playwright.sync_api import expect
@@ -38,6 +39,30 @@ WATCH_TEXT = """(id) => {
   const box = document.getElementById(id);
   window.drawn = "";
   new MutationObserver(() => (drawn += box.textContent)).observe(box, { childList: true });
+}"""
+# This Chromium grants every request, so the wearer's answer is played here.
+PERMISSION = """
+const permission = new EventTarget();
+const borrow = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.permissions.query = async () => permission;
+navigator.mediaDevices.getUserMedia = (wanted) => permission.state === "denied"
+  ? Promise.reject(new DOMException("", "NotAllowedError")) : borrow(wanted);
+window.permit = (state) => {
+  Object.assign(permission, { state }).dispatchEvent(new Event("change"));
+};"""
+# `window.event` is set only until the handler's first await.
+WATCH_REQUESTS = """() => {
+  window.requests = [];
+  navigator.wakeLock.request = async () => {
+    requests.push(`lock during ${window.event?.type}`);
+    return { release: () => requests.push("release") };
+  };
+  const lend = navigator.mediaDevices.getUserMedia;
+  navigator.mediaDevices.getUserMedia = (wanted) => {
+    requests.push(Object.keys(wanted).join());
+    return lend(wanted);
+  };
+  Object.defineProperty(MediaStreamTrack.prototype, "label", { value: "AirPods Pro" });
 }"""
 LIVE_TRACKS = "tracks.filter((t) => t.readyState === 'live').map((t) => t.kind)"
 
@@ -91,10 +116,6 @@ def page(new_page, link, database, sent):
     page.goto(f"{link[1]}/#pair={Tokens(database).pairing_code('Sam')}")
     expect(page.locator("#state")).to_be_visible()
     return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def unfold(page, title):
@@ -211,8 +232,10 @@ def test_a_lost_link_and_a_reload_keep_the_session_and_its_names(page, link, dat
     call(relay.cut)
     expect(page.locator("#state")).to_have_text("Not connected")
     press(page, "Bookmark")
+    expect(page.locator("#done")).to_contain_text("Not saved yet: your bookmark")
     relay.is_down = False
     expect(page.locator("#state")).to_have_text("Listening")
+    expect(page.locator("#done")).to_have_text("Bookmarked.")
     eventually(page, lambda: "bookmark" in rows(database, tables.Span.kind))
 
     page.reload()
@@ -277,6 +300,47 @@ def test_a_blocked_microphone_or_camera_is_named(page, sent):
     page.evaluate("window.blocked = 'video'")
     start(page)
     expect(page.get_by_role("alert")).to_contain_text("goes on by sound alone")
+
+
+def test_a_microphone_that_is_blocked_and_then_allowed_comes_back(page):
+    page.add_init_script(PERMISSION)
+    page.reload()
+    alert = page.get_by_role("alert")
+    page.evaluate("permit('denied')")
+    press(page, "Start listening")
+    expect(alert).to_contain_text("The microphone is blocked")
+    page.evaluate("permit('granted')")
+    expect(alert).to_have_count(0)
+    start(page)
+    page.evaluate("permit('denied'); tracks.at(-1).dispatchEvent(new Event('ended'))")
+    expect(alert).to_contain_text("The microphone is blocked")
+    expect(page.locator("#state")).to_have_text("No sound")
+    page.evaluate("permit('granted')")
+    expect(page.locator("#state")).to_have_text("Listening")
+    expect(alert).to_have_count(0)
+
+
+def test_start_works_once_the_server_is_back(page, link):
+    relay, _, call = link
+    relay.is_down = True
+    call(relay.cut)
+    press(page, "Start listening")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    relay.is_down = False
+    start(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_the_screen_lock_is_asked_for_in_the_tap_and_both_inputs_in_one_call(page):
+    page.locator("#camera").select_option(label="The usual camera")
+    page.evaluate(WATCH_REQUESTS)
+    start(page)
+    expect(page.locator("#in-use")).to_contain_text("in use: AirPods Pro. A headset hears mostly")
+    assert page.evaluate("requests") == ["lock during submit", "audio,video"]
+    press(page, "Pause")
+    press(page, "Continue")
+    expect(page.locator("#in-use")).to_be_visible()
+    assert page.evaluate("requests")[2:] == ["release", "lock during click", "audio,video"]
 
 
 def test_a_microphone_that_is_gone_gives_way_to_the_usual_one(page):

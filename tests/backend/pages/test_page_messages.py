@@ -182,10 +182,87 @@ def test_a_cue_is_text_that_fits_a_phone_and_goes_by_itself(open_page):
     expect(page.locator("#cue")).to_be_empty()
 
 
-def test_a_phone_vibrates_for_a_cue_and_otherwise_for_trouble(open_page):
-    page = open_page(is_mobile=True, has_touch=True)
+def test_the_whole_cue_is_in_view_on_any_screen_and_over_the_notice(open_page, audit):
+    page = open_page()
     start(page)
-    say(page, "settings", wearer=PRESETS["vibration"].model_dump())
+    say(page, "settings", wearer=PRESETS["easy_read"].model_dump())
+    page.get_by_role("heading", name="Cue settings").click()
+    for is_noticed in (False, True):
+        if is_noticed:
+            page.get_by_role("button", name="Notice").click()
+        for width, height in [(390, 844), (320, 480), (844, 390), (667, 320), (932, 430)]:
+            page.set_viewport_size({"width": width, "height": height})
+            page.evaluate("scrollTo(0, 1e4)")
+            say(page, "cue", text="Grandmother Alexandra asked you a question")
+            for line in page.locator("#cue p").all():
+                expect(line).to_be_in_viewport(ratio=1)
+    assert last_sent(page, "shown")["cue"] == "c1"
+    expect(page.get_by_role("dialog")).to_contain_text("Alexandra asked you")
+    audit(page, "listen-notice")
+    page.get_by_role("button", name="Close").click()
+    say(page, "merge", **{"from": "Player2", "into": "Player0"})
+    expect(page.locator("#stage #cue")).to_have_text("That was your own voice")
+
+
+def test_neither_a_recap_nor_a_pause_hides_trouble(open_page):
+    page = open_page()
+    start(page)
+    say(page, "recap")
+    page.evaluate("(status) => { repeated = status; }", SERVER["status_behind"])
+    expect(page.locator("#cue")).to_contain_text("Turn the camera off")
+    say(page, "recap")
+    page.evaluate("repeated = null")
+    expect(page.locator("#cue")).to_contain_text("keeps trying to connect")
+    page.get_by_role("button", name="Pause").click()
+    expect(page.locator("#cue")).to_contain_text("You have paused, and the link is lost")
+    expect(page.locator("#state")).to_have_text("Not connected")
+
+
+def test_a_bookmark_that_goes_down_with_its_session_is_said_to_be_lost(open_page):
+    page = open_page()
+    start(page)
+    page.evaluate("repeated = null")
+    expect(page.locator("#state")).to_have_text("Not connected")
+    page.get_by_role("button", name="Bookmark").click()
+    say(page, "ready", session="after a restart")
+    expect(page.locator("#unsaved")).to_contain_text("Your last bookmark could not be saved")
+    expect(page.locator("#done")).to_be_hidden()
+
+
+def test_settings_changed_in_two_tabs_are_all_kept(open_page):
+    page = open_page()
+    start(page)
+    (other := page.context.new_page()).goto(page.url)
+    for tab in (page, other):
+        tab.get_by_role("heading", name="Cue settings").click()
+    other.get_by_label("Text size").select_option("large")
+    other.get_by_label("Text: You may be next").check()
+    expect(page.get_by_label("Text: You may be next")).to_be_checked()
+    assert last_sent(page, "configure")["wearer"]["cues"]["next"] == ["text"]
+    say(page, "settings")  # from before the server had those
+    page.get_by_label("Contrast").select_option("high")
+    other.reload()
+    for label, value in [("Text size", "large"), ("Contrast", "high")]:
+        expect(other.get_by_label(label)).to_have_value(value)
+
+
+def test_a_phone_vibrates_for_a_cue_once_that_is_felt_and_otherwise_for_trouble(open_page, audit):
+    page = open_page(is_mobile=True, has_touch=True)
+    page.get_by_role("heading", name="Cue settings").click()
+    page.get_by_role("button", name="Vibration").click()
+    page.get_by_role("button", name="Start listening").click()
+    page.wait_for_function("() => window.socket?.sent.length")
+    say(page, "ready", wearer=PRESETS["vibration"].model_dump())
+    page.evaluate("(status) => { window.repeated = status; }", SERVER["status"])
+    expect(page.get_by_text("Did you feel a vibration")).to_be_visible()
+    assert page.evaluate("signals")[0] == 1
+    audit(page, "listen-test-signal")
+    page.get_by_role("button", name="No, I did not").click()
+    expect(page.get_by_text("silent mode does not vibrate")).to_be_visible()
+    say(page, "cue", channels=["vibration"])
+    expect(page.locator("#cue")).to_contain_text(SERVER["cue"]["text"])
+    page.get_by_role("button", name="Test again").click()
+    page.get_by_role("button", name="Yes, I did").click()
     say(page, "cue_someone")
     assert page.evaluate("signals")[-2:] == [1, "tone"]
     expect(page.locator("#cue")).to_be_empty()

@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, datetime, time, timedelta
 
-import pytest
-from household import PASSWORD, Household
+from browsing import follow, press, signed_in
+from household import PASSWORD
 from playwright.sync_api import expect
 from sqlalchemy import select
 
@@ -27,12 +27,6 @@ TALK = [
     (3, "Not yet, the part never came.", None),
 ]
 SCRIPT = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture
-def house(database):
-    with Household(database) as started:
-        yield started
 
 
 def add_lunch(house):
@@ -62,22 +56,6 @@ def add_lunch(house):
             times = {"start": start, "end": end}
             tx.add(tables.Span(session_id=key, number=number, kind=kind, cause=cause, **times))
     return key
-
-
-def signed_in(new_page, house, visitor, **options):
-    page = new_page(**options)
-    page.goto(f"{house.url}/review/sign-in")  # which tells the server the reader's zone
-    page.context.add_cookies([{"name": "sidecue", "value": visitor.secret, "url": house.url}])
-    page.on("dialog", lambda dialog: dialog.accept())
-    return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
 
 
 def test_the_first_start_leads_to_an_account_and_a_device(house, new_page, audit):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import Queue
 
 import pytest
+from browsing import press
 from fakes import QUESTION, REMARK, fake_stages, talk
 from media import write_recording
 from PIL import Image
@@ -58,10 +59,6 @@ def serve_lan(monkeypatch, capsys):
         for server in servers:
             server.handle_exit(signal.SIGINT, None)
     assert [job.result() for job in running] == [0]
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def make_account(page):

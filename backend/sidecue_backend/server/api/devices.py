@@ -1,12 +1,14 @@
 """Pairing devices, and revoking them."""
 
 from datetime import datetime
+from typing import Annotated
 
 import segno
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Header, Request
 from pydantic import Field
 
 from sidecue_backend.accounts import codes, devices
+from sidecue_backend.errors import SignedOut
 from sidecue_backend.log.views import View
 from sidecue_backend.server.api.asking import Body, Db, Id, Name, Wearer, public_url
 from sidecue_backend.server.network import pairing_link
@@ -21,6 +23,11 @@ class Device(View):
     used_at: datetime | None
 
 
+class OwnDevice(View):
+    id: int
+    wearer: str
+
+
 class NewDevice(Body):
     name: Name
 
@@ -28,6 +35,10 @@ class NewDevice(Body):
 class Pair(Body):
     code: str
     device: Name = Field(default="Device", description="What to call it in lists.")
+    tokens: list[str] = Field(
+        default=[],
+        description="Any that it holds. One of this wearer's is given back, and not a new one.",
+    )
 
 
 class Pairing(View):
@@ -47,6 +58,17 @@ class DeviceToken(View):
 def list_devices(wearer: Wearer, database: Db) -> list[Device]:
     with database.begin() as tx:
         return [Device.model_validate(device) for device in devices.of(tx, wearer)]
+
+
+@router.get("/device", summary="Ask whose device a token is for")
+def read_own_device(
+    database: Db, token: Annotated[str, Header(alias="Sidecue-Device-Token")] = ""
+) -> OwnDevice:
+    """It needs no sign-in."""
+    with database.begin() as tx:
+        if (device := devices.find(tx, token)) is None:
+            raise SignedOut("This token is not that of a paired device.")
+        return OwnDevice(id=device.id, wearer=device.wearer.name)
 
 
 @router.post("/devices", status_code=201, summary="Make a device token")
@@ -73,5 +95,5 @@ def add_pairing(wearer: Wearer, database: Db, request: Request) -> Pairing:
 @router.post("/pair", summary="Trade a pairing code for a device token")
 def pair(given: Pair, database: Db) -> DeviceToken:
     with database.begin() as tx:
-        token, wearer = devices.pair(tx, given.code, given.device)
+        token, wearer = devices.pair(tx, given.code, given.device, given.tokens)
     return DeviceToken(token=token, wearer=wearer.name)

@@ -8,7 +8,7 @@ from pydantic import Field
 from sidecue_backend.database import tables
 from sidecue_backend.log import access, editing, expiry, exports, finding, reading, scores
 from sidecue_backend.log.paging import Page, page_of
-from sidecue_backend.log.views import Cue, Note, SessionLog, Span, Summary, Turn, Verdict
+from sidecue_backend.log.views import Cue, Found, Note, SessionLog, Span, Summary, Turn, Verdict
 from sidecue_backend.server.api.asking import (
     Body,
     Day,
@@ -48,6 +48,9 @@ class Mark(Body):
 class NewNote(Body):
     text: str = Field(min_length=1, max_length=editing.LONGEST_NOTE)
     time: float | None = Field(default=None, ge=0, le=LATEST_TIME)
+    is_retry: bool = Field(
+        default=False, description="If an earlier try saved this very note, none is added."
+    )
 
 
 @router.get("/sessions", summary="List and search sessions, newest first")
@@ -60,12 +63,12 @@ def list_sessions(
     q: Search = "",
     first: Day | None = None,
     last: Day | None = None,
-) -> Page[Summary]:
+) -> Page[Found]:
     """`first` and `last` are days, and both count."""
     with database.begin() as tx:
         owner = access.wearer_to_read(tx, reader, wearer)
         among = finding.between(reader, owner, first, last, zone)
-        return finding.search(tx, reader, owner, among, q, paging)
+        return finding.search(tx, reader, owner, among, q, paging, zone)
 
 
 @router.get("/score", summary="Read how well Sidecue is doing")
@@ -155,7 +158,9 @@ def list_notes(session_id: str, reader: Reader, database: Db, paging: Paged) -> 
 @router.post("/sessions/{session_id}/notes", status_code=201, summary="Add a note")
 def add_note(session_id: str, given: NewNote, reader: Reader, database: Db) -> Note:
     with database.begin() as tx:
-        return editing.add_note(tx, reader, session_id, given.text, given.time)
+        note = (tx, reader, session_id, given.text, given.time)
+        saved = editing.same_note(*note) if given.is_retry else None
+        return saved or editing.add_note(*note)
 
 
 @router.delete("/sessions/{session_id}/notes/{note_id}", status_code=204, summary="Delete a note")

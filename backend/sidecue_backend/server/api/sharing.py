@@ -30,6 +30,9 @@ class NewShare(Body):
     label: Name = Field(description="Whom it is for.")
     session_id: str | None = Field(description="Null shares every session, later ones too.")
     words: bool = False
+    is_retry: bool = Field(
+        default=False, description="If an earlier try made this very invitation, it is withdrawn."
+    )
 
 
 class Share(View):
@@ -59,7 +62,7 @@ class Look(View):
 
     reader: str
     what: looks.What
-    session_id: str | None
+    session_id: str | None = Field(description="Null too once the session is deleted.")
     words: bool
     at: datetime
 
@@ -87,6 +90,8 @@ def invite(given: NewShare, wearer: Wearer, database: Db, request: Request) -> I
         is_all = given.session_id is None
         session = None if is_all else access.to_change(tx, wearer, given.session_id or "")
         share, code = sharing.invite(tx, wearer, given.label, session, given.words)
+        if given.is_retry:
+            sharing.withdraw_twin(tx, share)
         link = f"{public_url(request)}/review/join/{code}"
         return Invitation.model_validate(_fields(share) | {"link": link})
 

@@ -55,6 +55,7 @@ def _facts() -> dict[str, Any]:
     return {
         "presets": {name: preset.model_dump() for name, preset in PRESETS.items()},
         "states": wording.STATES,
+        "ownVoice": wording.OWN_VOICE,
         "cues": {kind: wording.cue(kind, None) for kind in KINDS},
         "textColours": theme.TEXT,
         "palettes": theme.PALETTES,

@@ -10,10 +10,10 @@ from pydantic import BeforeValidator
 from sqlalchemy import func, select
 
 from sidecue_accessibility.heard import WEARER
-from sidecue_backend.database.tables import Account, Note, Span
+from sidecue_backend.database.tables import Account, Span
 from sidecue_backend.errors import UsageError
 from sidecue_backend.log import access, finding, reading, scores
-from sidecue_backend.log.paging import Paging
+from sidecue_backend.log.paging import Paging, page_of
 from sidecue_backend.server.api.asking import Day, Db, Reader, WearerId, browsers_zone, today
 from sidecue_backend.server.api.sessions import Search
 from sidecue_backend.server.review import moments, timeline
@@ -23,7 +23,8 @@ router = APIRouter(prefix="/review")
 
 PER_PAGE = 25
 MOST_IN_A_WEEK = 2000
-MOST_TO_GO_OVER = 8  # of bookmarks, and of notes
+MOST_TO_GO_OVER = 8  # of bookmarks, and of notes, until the reader asks for more
+MOST_FOLDED = 200
 FormDay = Annotated[Day | None, BeforeValidator(lambda typed: typed or None)]
 
 
@@ -44,11 +45,11 @@ def week(
         sessions = {session.id: session for session in found.items}
         marked = select(Span).where(Span.session_id.in_(sessions), Span.kind == "bookmark")
         newest_first = marked.order_by(Span.created_at.desc(), Span.number.desc())
-        notes = reading.notes(reader).where(Note.session_id.in_(sessions)).order_by(None)
         any_day = finding.between(reader, owner, None, None, zone).subquery()
+        notes = finding.notes_between(reader, owner, days[-1], last, zone)
         values = {
-            "bookmarks": tx.scalars(newest_first.limit(MOST_TO_GO_OVER)).all(),
-            "notes": tx.execute(notes.order_by(Note.id.desc()).limit(MOST_TO_GO_OVER)).all(),
+            "bookmarks": page_of(tx, newest_first, Paging(MOST_FOLDED), lambda row: row[0]),
+            "notes": page_of(tx, notes, Paging(MOST_FOLDED), lambda row: row),
             "score": scores.score(tx, reader, owner, last, zone),
             "in_all": tx.scalar(select(func.count()).select_from(any_day)),
         }
@@ -66,6 +67,7 @@ def week(
         last=last,
         earlier=last - timedelta(days=7),
         later=min(last + timedelta(days=7), today(zone)) if last < today(zone) else None,
+        at_first=MOST_TO_GO_OVER,
         fewest_marks=scores.FEWEST_MARKS,
         status=200,
         **values,
@@ -84,14 +86,15 @@ def sessions(
     page: Annotated[int, Query(ge=1, le=10**6)] = 1,
 ) -> Response:
     paging, found, fault = Paging(PER_PAGE, (page - 1) * PER_PAGE), None, None
+    zone = browsers_zone(request)
     with database.begin() as tx:
         wearers = access.wearers_of(tx, reader)
         if not wearers:
             return render(request, "nothing_shared")
         owner = access.wearer_to_read(tx, reader, wearer)
         try:
-            among = finding.between(reader, owner, first, last, browsers_zone(request))
-            found = finding.search(tx, reader, owner, among, q, paging)
+            among = finding.between(reader, owner, first, last, zone)
+            found = finding.search(tx, reader, owner, among, q, paging, zone)
         except UsageError as error:  # shown beside the form, which keeps what was typed
             fault = str(error)
     filters = {"q": q, "first": first or "", "last": last or ""}
@@ -137,7 +140,7 @@ def session(
         notes=notes,
         others=sorted(speaker for speaker in speakers if speaker and speaker != WEARER),
         heard=moments.heard_seconds(log),
-        spans=Counter(span.kind for span in log.spans),
+        spans=Counter(span.kind for span in log.standing_spans),
         tally=scores.Tally.of(cue.verdict for cue in log.cues),
         timeline=timeline.lay_out(log, you),
     )

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from sidecue_backend.database.tables import Session
-from sidecue_backend.log.views import Summary
+from sidecue_backend.log.views import Summary, default_title
 
 KINDS = {
     "addressed": "Talking to you",
@@ -16,6 +16,7 @@ KINDS = {
     "group": "Talking to everyone",
     "next": "You may be next",
 }
+PLACES = {"title": "Title", "device": "Device", "name": "Name", "note": "Note", "words": "Said"}
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,7 @@ class Clock:
         return f"{self.day(moment)}, {self.time(moment)}"
 
     def title(self, session: Summary | Session) -> str:
-        local = session.started_at.astimezone(self.zone)
-        part = "morning" if local.hour < 12 else "afternoon" if local.hour < 18 else "evening"
-        return session.title or f"{local:%A} {part}"
+        return session.title or default_title(session.started_at, self.zone)
 
 
 def length(seconds: float) -> str:

@@ -6,6 +6,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sidecue_accessibility.heard import WEARER
 from sidecue_backend.accounts import people
 from sidecue_backend.log import editing, exports
 from sidecue_backend.server.api.asking import browsers_zone
@@ -25,6 +26,8 @@ _templates.filters.update(
 )
 _templates.globals.update(
     KINDS=phrases.KINDS,
+    PLACES=phrases.PLACES,
+    WEARER=WEARER,
     LONGEST_NAME=people.LONGEST_NAME,
     LONGEST_NOTE=editing.LONGEST_NOTE,
     SHORTEST_PASSWORD=people.SHORTEST_PASSWORD,
@@ -38,8 +41,18 @@ def render(request: Request, template: str, status: int = 200, **values: object)
     return HTMLResponse(_templates.get_template(f"{template}.html").render(shared | values), status)
 
 
+def wants_page(request: Request) -> bool:
+    """Whether a person will see the answer. Only a browser that follows a link asks for XHTML."""
+    is_link = "application/xhtml+xml" in request.headers.get("accept", "")
+    return is_link or request.url.path.startswith("/review")
+
+
 def refusal_page(request: Request, status: int, detail: str) -> Response:
-    if status == 401:
-        wanted = request.url.path + f"?{request.url.query}" * bool(request.url.query)
-        return RedirectResponse(f"/review/sign-in?{urlencode({'next': wanted})}", 303)
-    return render(request, "refusal", status, detail=detail)
+    if status != 401:
+        return render(request, "refusal", status, detail=detail)
+    if request.url.path.startswith("/review"):
+        query = {"next": request.url.path + f"?{request.url.query}" * bool(request.url.query)}
+    else:  # a download, after which the page that offered it is the place to be
+        path = request.headers.get("referer", "").removeprefix(str(request.base_url).rstrip("/"))
+        query = {"next": path, "after": "lapse"}
+    return RedirectResponse(f"/review/sign-in?{urlencode(query)}", 303)

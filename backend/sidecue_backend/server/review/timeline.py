@@ -58,6 +58,6 @@ def lay_out(log: SessionLog, wearer: str) -> Timeline:
     if bookmarks := [(place(s.start), "bookmark") for s in log.spans if s.kind == "bookmark"]:
         lanes.append(Lane("Bookmarks", "bookmarks", marks=bookmarks))
     for kind, name in SPAN_LANES.items():
-        if spans := [(s.start, log.end_of(s)) for s in log.spans if s.kind == kind]:
+        if spans := [(s.start, log.end_of(s)) for s in log.standing_spans if s.kind == kind]:
             lanes.append(Lane(name, kind, bars(spans)))
     return Timeline(seconds, lanes, [log.moment(seconds * at / TICKS) for at in range(TICKS + 1)])

@@ -20,6 +20,7 @@ export class Capture {
   #time = 0;
   #frameAt = -Infinity;
   #isEncoding = false;
+  #tries = 0;
 
   constructor(video) {
     this.#video = video;
@@ -65,7 +66,8 @@ export class Capture {
   }
 
   async #makeNode() {
-    const module = new URL("worklet.js", import.meta.url);
+    // A browser remembers that an address failed, so each try has its own.
+    const module = new URL(`worklet.js?try=${++this.#tries}`, import.meta.url);
     await this.context.audioWorklet.addModule(module).catch(() => {
       this.#node = null;
       throw new Error("Sidecue's server does not answer. Check that it is running, and try again.");

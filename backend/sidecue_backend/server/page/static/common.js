@@ -18,28 +18,32 @@ export function tidyName(typed) {
 }
 
 /** A browser that refuses storage still works, and forgets everything when the page closes. */
-class Memory {
+export class Memory {
+  static #unsaved = new Map();
   #area;
-  #unsaved = new Map();
+  #prefix;
 
-  constructor(area) {
+  constructor(area, prefix = "") {
     this.#area = area;
+    this.#prefix = `sidecue.${prefix}`;
   }
 
-  get(key) {
-    if (this.#unsaved.has(key)) return this.#unsaved.get(key);
+  get(name) {
+    const key = this.#prefix + name;
+    if (Memory.#unsaved.has(this.#area + key)) return Memory.#unsaved.get(this.#area + key);
     try {
-      return JSON.parse(window[this.#area].getItem(`sidecue.${key}`));
+      return JSON.parse(window[this.#area].getItem(key));
     } catch {
       return null;
     }
   }
 
-  set(key, value) {
+  set(name, value) {
+    const key = this.#prefix + name;
     try {
-      window[this.#area].setItem(`sidecue.${key}`, JSON.stringify(value));
+      window[this.#area].setItem(key, JSON.stringify(value));
     } catch {
-      this.#unsaved.set(key, value);
+      Memory.#unsaved.set(this.#area + key, value);
     }
   }
 }

@@ -35,8 +35,8 @@ export class Health {
 
   /** It is "listening" only once the server says so, and "starting" until then. */
   read(now, isBackedUp) {
-    if (this.isPaused) return "paused";
     if (now - this.#messageAt > NO_ANSWER_SECONDS) return "disconnected";
+    if (this.isPaused) return "paused";
     if (now - this.#soundAt > NO_AUDIO_SECONDS) return "no_audio";
     if (isBackedUp || this.#serverSays === "behind") return "behind";
     if (this.#serverSays === "listening") return "listening";

@@ -1,6 +1,6 @@
 // The microphone and the camera: choosing them, opening them and letting go of them.
 
-import { $, device } from "./common.js";
+import { $, device, say } from "./common.js";
 
 const NO_CAMERA = "none";
 const AUTOMATIC = "";
@@ -12,12 +12,15 @@ const CAUSES = {
   NotFoundError: "was not found",
   NotReadableError: "could not be opened. Another app may be using it",
 };
+const HEADSET = /airpods|buds|bluetooth|headset|hands-?free/i;
+const HEADSET_ADVICE = " A headset hears mostly you. If cues are missed, choose the device's own microphone.";
 const SILENCE_DECIBELS = -100;
 
 export const isHandheld = matchMedia("(pointer: coarse)").matches;
 
 export class Inputs {
-  onProblem = () => {};
+  onProblem = () => {}; // with a sentence, or with nothing once all is well
+  #hasProblem = false;
   #capture = null; // while they are open
   #streams = [];
   #source = null;
@@ -30,30 +33,41 @@ export class Inputs {
     for (const kind of ["microphone", "camera"]) {
       $(kind).onchange = () => {
         this.#chosen[kind] = $(kind).value;
-        device.set("inputs", this.#chosen);
+        device.set("inputs", { ...device.get("inputs"), [kind]: $(kind).value });
         this.#reopen();
       };
     }
     navigator.mediaDevices.ondevicechange = () => {
       this.#list();
-      if (!this.#source?.mediaStream.active) this.#reopen();
+      if (this.#hasProblem || !this.#source?.mediaStream.active) this.#reopen();
     };
+    for (const name of ["microphone", "camera"]) this.#watchPermission(name);
+    // Safari reports no change of permission, but the wearer comes back from its settings.
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden && this.#hasProblem && !this.#source) this.#reopen();
+    });
     this.#list();
   }
 
   /** Throws without a microphone. Without a camera it says so, and goes on. */
   async open(capture) {
     this.close();
+    this.#report("");
     const turn = this.#turn;
     this.#capture = capture;
     const node = await capture.input();
-    const sound = await this.#ask("microphone", turn);
+    const wantsCamera = this.#chosen.camera !== NO_CAMERA;
+    // One call, since a second one mutes the first on iOS. If it fails, each is asked for alone.
+    const wanted = { ...this.#wanted("microphone"), ...this.#wanted("camera") };
+    const both = wantsCamera && (await this.#borrow(wanted, turn).catch(() => null));
+    const [sound] = (both || (await this.#ask("microphone", turn)))?.getAudioTracks() ?? [];
     if (!sound) return;
-    this.#source = capture.context.createMediaStreamSource(sound);
+    this.#source = capture.context.createMediaStreamSource(new MediaStream([sound]));
     this.#source.connect(node);
-    sound.getTracks()[0].onended = () => this.#reopen();
-    // The sound does not wait while the wearer is asked about the camera.
-    if (this.#chosen.camera !== NO_CAMERA) this.#openCamera(turn);
+    sound.onended = () => this.#reopen();
+    const advice = HEADSET.test(sound.label) ? HEADSET_ADVICE : "";
+    say("in-use", sound.label && `Microphone in use: ${sound.label}.${advice}`);
+    if (wantsCamera) this.#openCamera(turn, both);
   }
 
   /** The device's own recording lights go out. */
@@ -63,6 +77,7 @@ export class Inputs {
     this.#source?.disconnect();
     this.#capture = this.#source = $("video").srcObject = null;
     $("level").value = SILENCE_DECIBELS;
+    say("in-use");
   }
 
   showLevel(pcm) {
@@ -72,40 +87,60 @@ export class Inputs {
     $("level").value = Math.max(decibels, $("level").value - 1.5); // it sinks, and does not flicker
   }
 
-  #reopen() {
-    if (this.#capture) this.open(this.#capture).catch((error) => this.onProblem(error.message));
+  #report(problem) {
+    this.#hasProblem = Boolean(problem);
+    this.onProblem(problem);
   }
 
-  async #openCamera(turn) {
+  #reopen() {
+    if (this.#capture) this.open(this.#capture).catch((error) => this.#report(error.message));
+  }
+
+  async #watchPermission(name) {
+    const permission = await navigator.permissions?.query({ name }).catch(() => null);
+    permission?.addEventListener("change", () => {
+      if (permission.state === "denied") return;
+      if (!this.#capture) this.#report("");
+      else if (this.#hasProblem) this.#reopen();
+    });
+  }
+
+  async #openCamera(turn, lent) {
     try {
-      const picture = await this.#ask("camera", turn);
+      const [picture] = (lent || (await this.#ask("camera", turn)))?.getVideoTracks() ?? [];
       if (!picture) return;
-      picture.getTracks()[0].onended = () => {
+      picture.onended = () => {
         $("video").srcObject = null;
-        this.onProblem("The camera has stopped. Sidecue goes on by sound alone.");
+        this.#report("The camera has stopped. Sidecue goes on by sound alone.");
       };
-      $("video").srcObject = picture;
+      $("video").srcObject = new MediaStream([picture]);
       await $("video").play();
     } catch (error) {
-      if (turn === this.#turn) this.onProblem(`${error.message} Sidecue goes on by sound alone.`);
+      if (turn === this.#turn) this.#report(`${error.message} Sidecue goes on by sound alone.`);
     }
   }
 
-  async #ask(kind, turn, id = this.#chosen[kind]) {
-    if (turn !== this.#turn) return null;
+  #wanted(kind, id = this.#chosen[kind]) {
     const which = id === AUTOMATIC ? {} : { deviceId: { exact: id } };
-    const wanted =
-      kind === "camera" ? { video: { ...PICTURE, ...which } } : { audio: { ...UNFILTERED, ...which } };
-    let stream;
+    return kind === "camera" ? { video: { ...PICTURE, ...which } } : { audio: { ...UNFILTERED, ...which } };
+  }
+
+  async #ask(kind, turn, id = this.#chosen[kind]) {
     try {
-      stream = await navigator.mediaDevices.getUserMedia(wanted);
+      return await this.#borrow(this.#wanted(kind, id), turn);
     } catch (error) {
+      if (turn !== this.#turn) return null;
       if (id !== AUTOMATIC && ["OverconstrainedError", "NotFoundError"].includes(error.name)) {
-        this.onProblem(`The ${kind} that you chose is not connected, so Sidecue tries another.`);
+        this.#report(`The ${kind} that you chose is not connected, so Sidecue tries another.`);
         return this.#ask(kind, turn, AUTOMATIC);
       }
       throw new Error(`The ${kind} ${CAUSES[error.name] ?? CAUSES.NotReadableError}.`);
     }
+  }
+
+  async #borrow(wanted, turn) {
+    if (turn !== this.#turn) return null;
+    const stream = await navigator.mediaDevices.getUserMedia(wanted);
     if (turn !== this.#turn) return stop(stream);
     this.#streams.push(stream);
     this.#list(); // a browser names its devices only once it has lent one

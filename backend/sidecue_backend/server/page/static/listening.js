@@ -6,8 +6,10 @@ import { $, facts, say, tab } from "./common.js";
 import { Display } from "./display.js";
 import { People } from "./people.js";
 import * as protocol from "./protocol.js";
+import { Receipts } from "./receipts.js";
 import { Settings } from "./settings.js";
 import { Voice } from "./voice.js";
+import { WakeLock } from "./wakelock.js";
 
 const PASSING_MS = 20_000; // how long a note stays about something that is over
 const NEW_SESSION = "The last session was lost, so this is a new one. " +
@@ -16,9 +18,12 @@ const NEW_SESSION = "The last session was lost, so this is a new one. " +
 /** `source` is the Inputs or the Scene. `memory` holds the token and the settings. */
 export class Listening {
   onUnpaired = () => {};
+  mayStart = async () => true;
   display = new Display();
   #people = new People(this.display);
   #voice = new Voice();
+  #receipts = new Receipts();
+  #wakeLock = new WakeLock();
   #source;
   #memory;
   #capture = null;
@@ -27,15 +32,17 @@ export class Listening {
   #session = null;
   #lastCue = null;
   #keepsWords = false;
-  #wakeLock = null;
   #timers = {};
 
   constructor(source, memory) {
     this.#source = source;
     this.#memory = memory;
     this.settings = new Settings(memory, this.display);
-    source.onProblem = (text) => this.#note("problem", text);
-    this.settings.onChange = (wearer) => this.#send(protocol.configure({ wearer }));
+    source.onProblem = (text) => say("input-problem", text);
+    this.settings.onChange = (wearer) => {
+      this.#send(protocol.configure({ wearer }));
+      this.#render();
+    };
     this.display.onDismiss = (cue) => this.#send(protocol.dismiss(cue));
     this.#people.onName = (player, name) => this.#send(protocol.namePlayer(player, name));
     this.#voice.onEnrol = (seconds) => {
@@ -45,8 +52,13 @@ export class Listening {
     this.#render();
   }
 
+  get isLive() {
+    return this.#client !== null || this.#isStarting;
+  }
+
   end() {
     this.#client?.end();
+    this.#receipts.close({ isEndedByWearer: true });
     this.#stop();
     $("ended").hidden = false;
   }
@@ -62,7 +74,7 @@ export class Listening {
     $("recap").onclick = () => this.#send(protocol.askRecap());
     $("bookmark").onclick = () => {
       this.#send(protocol.bookmark(this.#client.now()));
-      this.#note("done", "Bookmarked.", PASSING_MS);
+      this.#receipts.expect("bookmark");
     };
     $("right").onclick = () => this.#judge(true);
     $("wrong").onclick = () => this.#judge(false);
@@ -84,9 +96,7 @@ export class Listening {
       this.#showPicture();
     };
     document.onvisibilitychange = () => {
-      if (!this.#client || document.hidden) return;
-      this.#capture.context.resume(); // a phone suspends it for a call
-      this.#keepAwake();
+      if (this.#client && !document.hidden) this.#capture.context.resume(); // a call suspends it
     };
   }
 
@@ -95,20 +105,21 @@ export class Listening {
     if (!this.#capture) {
       this.#capture = new Capture($("video"));
       this.#capture.onSound = (chunk) => this.#hear(chunk);
-      this.display.context = this.#capture.context;
+      this.display.signals.context = this.#capture.context;
     }
     return this.#capture.context.resume();
   }
 
   async #open() {
     this.#note("problem");
+    say("input-problem");
     this.#wakeAudio();
     try {
       await this.#source.open(this.#capture);
       return true;
     } catch (error) {
       this.#source.close();
-      this.#note("problem", error.message);
+      say("input-problem", error.message);
       return false;
     }
   }
@@ -125,9 +136,11 @@ export class Listening {
     $("check").setAttribute("aria-pressed", false);
     $("check").hidden = $("ended").hidden = true;
     this.display.setState("starting");
-    const isOpen = await this.#open();
+    say("unsaved");
+    this.#wakeLock.hold();
+    const answers = await Promise.all([this.#open(), this.mayStart()]);
     this.#isStarting = false;
-    if (!isOpen) return this.#stop();
+    if (answers.includes(false)) return this.#stop();
     this.#client = new Client({
       clock: () => this.#capture.now(),
       hello: () => ({
@@ -147,6 +160,8 @@ export class Listening {
 
   #stop() {
     this.#source.close();
+    this.#wakeLock.release();
+    this.display.signals.reset();
     if (this.#client) tab.set("place", null);
     this.#client = this.#session = null;
     this.#forgetSession();
@@ -157,9 +172,13 @@ export class Listening {
 
   async #setPaused(isPaused) {
     this.#client.setPaused(isPaused);
-    this.#render();
-    if (isPaused) this.#source.close();
-    else if (!(await this.#open()) && this.#client) this.#setPaused(true);
+    this.#setState(this.#client.state); // which a lost link leaves as it was
+    if (isPaused) {
+      this.#wakeLock.release();
+      return this.#source.close();
+    }
+    this.#wakeLock.hold();
+    if (!(await this.#open()) && this.#client) this.#setPaused(true);
   }
 
   async #hear(chunk) {
@@ -182,15 +201,22 @@ export class Listening {
       recap: (recap) => this.display.showRecap(recap),
       turn: (turn) => [this.#people, this.#voice].forEach((part) => part.hear(turn)),
       people: (people) => this.#people.see(people),
-      merge: (merge) => this.#people.merge(merge),
+      merge: (merge) => {
+        this.#people.merge(merge);
+        if (merge.into === "Player0") this.display.retract(merge.from);
+      },
       suggestion: (suggestion) => this.#people.suggest(suggestion),
-      logging: ({ working, message }) => say("unlogged", working ? "" : message),
+      logging: ({ working, message }) => {
+        say("unlogged", working ? "" : message);
+        this.#receipts.setLogging(working);
+      },
       error: ({ message }) => this.#note("problem", message, PASSING_MS),
     };
   }
 
   #setState(state) {
-    this.display.setState(state);
+    this.display.setState(state, this.#client?.isPaused);
+    this.#receipts.setConnected(state !== "disconnected");
     this.#render();
   }
 
@@ -213,6 +239,7 @@ export class Listening {
   }
 
   #forgetSession() {
+    this.#receipts.close({ isEndedByWearer: false });
     this.#people.reset();
     this.#voice.reset();
     this.#setLastCue(null);
@@ -244,11 +271,11 @@ export class Listening {
   #judge(isRight) {
     this.#send(protocol.verdict(this.#lastCue, isRight));
     this.#setLastCue(this.#lastCue, isRight);
+    this.#receipts.expect("mark");
   }
 
   async #showExample() {
-    const { cues, cue_seconds: seconds } = this.settings.all;
-    const channels = Object.values(cues).flat();
+    const [{ channels }, seconds] = [this.display, this.settings.all.cue_seconds];
     if (channels.includes("tone")) await this.#wakeAudio();
     const text = `Example: ${facts.cues.addressed}`;
     this.display.showCue({ text, direction: "left", speaker: "Player1", channels, seconds });
@@ -274,14 +301,6 @@ export class Listening {
     $("picture").classList.toggle("visually-hidden", !(isWanted && $("video").videoWidth));
   }
 
-  /** A phone whose screen locks stops showing cues, and may stop its microphone. */
-  async #keepAwake() {
-    const isWanted = this.#client && !this.#client.isPaused;
-    const old = this.#wakeLock;
-    this.#wakeLock = isWanted ? navigator.wakeLock?.request().catch(() => null) : null;
-    (await old)?.release();
-  }
-
   #render() {
     const isLive = this.#client !== null;
     $("before").hidden = $("words-hint").hidden = $("check").hidden = isLive;
@@ -295,6 +314,6 @@ export class Listening {
     $("keep").textContent = this.#keepsWords ? "Stop keeping words" : "Keep words from now on";
     $("keeping").hidden = $("notice-words").hidden = !this.#keepsWords;
     $("notice-no-words").hidden = this.#keepsWords;
-    this.#keepAwake();
+    if (isLive) this.display.signals.test(this.display.channels);
   }
 }

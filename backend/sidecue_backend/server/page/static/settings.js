@@ -1,7 +1,7 @@
 // The wearer's settings. The browser keeps those that they changed, and a hello brings them.
 
 import { $, facts, tidyName } from "./common.js";
-import { canVibrate } from "./display.js";
+import { canVibrate } from "./signals.js";
 
 const MOST_NAMES = 16;
 const LONGEST_NAME = 64;
@@ -13,11 +13,12 @@ export class Settings {
   #memory;
   #display;
   #form = $("settings");
+  #drawn; // all the settings, as this tab last showed them
+  #told; // and as the server last gave them
 
   constructor(memory, display) {
     this.#memory = memory;
     this.#display = display;
-    this.chosen = memory.get("settings") ?? {};
     $("no-vibration").hidden = canVibrate;
     $("names").oninput = () => $("names").setCustomValidity("");
     $("names").onchange = () => this.#readNames();
@@ -26,7 +27,13 @@ export class Settings {
     for (const button of this.#form.querySelectorAll("[data-preset]")) {
       button.onclick = () => this.change(preset(button.dataset.preset));
     }
+    addEventListener("storage", () => this.#follow());
     this.#render();
+  }
+
+  /** Read afresh each time, since another tab may have changed them. */
+  get chosen() {
+    return this.#memory.get("settings") ?? {};
   }
 
   get all() {
@@ -38,15 +45,25 @@ export class Settings {
     this.onChange(fields);
   }
 
-  /** The server has the last word: it brings a sensitivity that was accepted in the log. */
+  /** What the server changes counts, such as a sensitivity that was accepted in the log. */
   adopt(settings) {
-    const changed = Object.entries(settings).filter(([key, value]) => !same(value, this.all[key]));
-    if (changed.length) this.#keep(Object.fromEntries(changed));
+    const changed = differing(settings, this.#told ?? this.all);
+    this.#told = settings;
+    if (Object.keys(differing(changed, this.all)).length) this.#keep(changed);
   }
 
   #keep(fields) {
-    this.#memory.set("settings", Object.assign(this.chosen, fields));
+    this.#follow();
+    this.#memory.set("settings", { ...this.chosen, ...fields });
     this.#render();
+  }
+
+  /** Takes up what another tab has changed. */
+  #follow() {
+    const changed = differing(this.all, this.#drawn);
+    if (!Object.keys(changed).length) return;
+    this.#render();
+    this.onChange(changed);
   }
 
   #readNames() {
@@ -69,8 +86,13 @@ export class Settings {
 
   #render() {
     const { all } = this;
-    $("names").value = all.names.join(", ");
-    for (const name of FIELDS) this.#form.elements[name].value = all[name];
+    const changed = differing(all, this.#drawn ?? {});
+    this.#drawn = all;
+    const fill = (input, name, value) => {
+      if (name in changed || input !== document.activeElement) input.value = value;
+    };
+    fill($("names"), "names", all.names.join(", "));
+    for (const name of FIELDS) fill(this.#form.elements[name], name, all[name]);
     for (const box of this.#form.querySelectorAll("[type=checkbox]")) {
       box.checked = all.cues[box.name]?.includes(box.value);
     }
@@ -86,6 +108,10 @@ export class Settings {
 function preset(name) {
   const { names, palette, ...tastes } = facts.presets[name];
   return tastes;
+}
+
+function differing(settings, from) {
+  return Object.fromEntries(Object.entries(settings).filter(([key, value]) => !same(value, from[key])));
 }
 
 /** Whatever the order of the kinds of cue. */

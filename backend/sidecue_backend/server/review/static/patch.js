@@ -1,8 +1,11 @@
 "use strict";
 
-/** Makes `node` match `fresh` in place, so that focus, scrolling and half-written notes stay. */
+/**
+ * Makes `node` match `fresh` in place, so that focus, scrolling and half-written notes stay. So does
+ * any [data-kept], which the page made and the server knows nothing of.
+ */
 function patch(node, fresh) {
-  if (node.isEqualNode(fresh) || node.matches?.("[data-result], [data-lazy]")) return;
+  if (node.isEqualNode(fresh) || node.matches?.("[data-result], [data-lazy], [data-kept]")) return;
   if (node.nodeType !== Node.ELEMENT_NODE) {
     node.nodeValue = fresh.nodeValue;
     return;
@@ -15,6 +18,7 @@ function patch(node, fresh) {
   }
   let next = node.firstChild;
   for (const child of [...fresh.childNodes]) {
+    while (isKept(next) && !(child.id && child.id === next.id)) next = next.nextSibling;
     const match = child.id ? findAlike(next, child) : isAlike(next, child) && next;
     if (!match) {
       node.insertBefore(child, next);
@@ -25,6 +29,10 @@ function patch(node, fresh) {
     patch(match, child);
   }
   removeUntil(next, null);
+}
+
+function isKept(node) {
+  return node?.matches?.("[data-kept]");
 }
 
 function isAlike(node, fresh) {
@@ -40,6 +48,6 @@ function removeUntil(node, end) {
   while (node !== end) {
     const gone = node;
     node = node.nextSibling;
-    gone.remove();
+    if (!isKept(gone)) gone.remove();
   }
 }

@@ -9,9 +9,17 @@ document.addEventListener("submit", (event) => {
   }
 });
 document.addEventListener("click", (event) => {
+  // The second half of a double click is no new press, whatever has come under the pointer.
+  if (event.detail > 1 && event.target.closest("[data-api] button")) event.preventDefault();
   if (event.target.closest("[data-print]")) print();
   if (event.target.closest("[data-copy]")) copy(event.target.closest("[data-result]"));
   if (event.target.closest(".lane")) jump(event.target.closest(".lane"), event.clientX);
+});
+document.addEventListener("input", ({ target }) => {
+  if (target.closest("[data-new-password]")) checkPassword(target.closest("[data-new-password]"));
+});
+document.addEventListener("reset", ({ target }) => {
+  for (const secret of target.querySelectorAll("[data-secret]")) secret.type = "password";
 });
 // Autofill lays the page out again for each text field, so a moment gets its own only when opened.
 document.addEventListener("toggle", ({ target }) => {
@@ -27,6 +35,12 @@ function tellClock() {
   if (isTold()) return;
   for (const cookie of wanted) document.cookie = `${cookie}; path=/; max-age=31536000; samesite=lax`;
   if (isTold() && "signedIn" in document.documentElement.dataset) location.reload();
+}
+
+function checkPassword(fields) {
+  const [chosen, again, shown] = fields.querySelectorAll("input");
+  chosen.type = again.type = shown.checked ? "text" : "password";
+  again.setCustomValidity(!again.value || again.value === chosen.value ? "" : "The two passwords differ.");
 }
 
 async function copy(result) {
