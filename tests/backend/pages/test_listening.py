@@ -40,16 +40,6 @@ WATCH_TEXT = """(id) => {
   window.drawn = "";
   new MutationObserver(() => (drawn += box.textContent)).observe(box, { childList: true });
 }"""
-# This Chromium grants every request, so the wearer's answer is played here.
-PERMISSION = """
-const permission = new EventTarget();
-const borrow = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-navigator.permissions.query = async () => permission;
-navigator.mediaDevices.getUserMedia = (wanted) => permission.state === "denied"
-  ? Promise.reject(new DOMException("", "NotAllowedError")) : borrow(wanted);
-window.permit = (state) => {
-  Object.assign(permission, { state }).dispatchEvent(new Event("change"));
-};"""
 # `window.event` is set only until the handler's first await.
 WATCH_REQUESTS = """() => {
   window.requests = [];
@@ -302,22 +292,29 @@ def test_a_blocked_microphone_or_camera_is_named(page, sent):
     expect(page.get_by_role("alert")).to_contain_text("goes on by sound alone")
 
 
-def test_a_microphone_that_is_blocked_and_then_allowed_comes_back(page):
-    page.add_init_script(PERMISSION)
-    page.reload()
-    alert = page.get_by_role("alert")
-    page.evaluate("permit('denied')")
-    press(page, "Start listening")
-    expect(alert).to_contain_text("The microphone is blocked")
-    page.evaluate("permit('granted')")
-    expect(alert).to_have_count(0)
-    start(page)
-    page.evaluate("permit('denied'); tracks.at(-1).dispatchEvent(new Event('ended'))")
-    expect(alert).to_contain_text("The microphone is blocked")
-    expect(page.locator("#state")).to_have_text("No sound")
-    page.evaluate("permit('granted')")
-    expect(page.locator("#state")).to_have_text("Listening")
-    expect(alert).to_have_count(0)
+def test_a_microphone_that_is_blocked_and_then_allowed_comes_back(launch, house):
+    """In a Chromium of its own, since the others grant every request."""
+    with launch("--use-fake-device-for-media-stream") as browser:
+        page, devtools = browser.new_page(), browser.new_browser_cdp_session()
+        [context] = devtools.send("Target.getBrowserContexts")["browserContextIds"]
+
+        def permit(setting):
+            which = {"permission": {"name": "microphone"}, "browserContextId": context}
+            devtools.send("Browser.setPermission", which | {"setting": setting})
+
+        page.goto(house.person("Sam").post("/v1/pairings").json()["link"])
+        permit("denied")
+        press(page, "Start listening")
+        expect(alert := page.get_by_role("alert")).to_contain_text("The microphone is blocked")
+        permit("granted")
+        expect(alert).to_have_count(0)
+        start(page)
+        permit("denied")
+        expect(alert).to_contain_text("The microphone is blocked")
+        expect(page.locator("#state")).to_have_text("No sound")
+        permit("granted")
+        expect(page.locator("#state")).to_have_text("Listening")
+        expect(alert).to_have_count(0)
 
 
 def test_start_works_once_the_server_is_back(page, link):

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from sidecue_backend.accounts import devices, people, setup, sharing
-from sidecue_backend.database.tables import Share
+from sidecue_backend.database.tables import Account, Share
 from sidecue_backend.log import access, expiry, looks
 from sidecue_backend.log.paging import Paging, page_of
 from sidecue_backend.server.api.asking import Db, Reader, Visitor, Wearer, public_url
@@ -38,7 +38,8 @@ def first_start(request: Request, database: Db, code: str) -> Response:
 
 
 @router.get("/join/{code}")
-def join(request: Request, visitor: Visitor, database: Db, code: str) -> Response:
+def join(request: Request, _: Visitor, database: Db, code: str) -> Response:
+    visitor: Account | None = request.state.reader
     with database.begin() as tx:
         if visitor and (used := sharing.accepted(tx, code, visitor)):
             is_own = used.wearer_id == visitor.id
