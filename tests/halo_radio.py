@@ -50,6 +50,7 @@ class Halo:
     """Stands where bleak's scanner and client do."""
 
     mtu_size = 247
+    is_muted = False  # so that a test can fill the microphone's buffer itself
     _backend = None
 
     def __init__(self, folder):
@@ -100,7 +101,7 @@ class Halo:
         due = time.monotonic()
         while not self._is_over:
             frame = self._sound.pop(0) if self._sound else ROOM
-            if self.is_recording:
+            if self.is_recording and not self.is_muted:
                 self.emulator.inject_microphone_data(self._encoder.encode(frame.tolist(), 40))
             time.sleep(max(0, (due := due + 0.01) - time.monotonic()))
 

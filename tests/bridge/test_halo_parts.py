@@ -11,6 +11,7 @@ from sidecue_bridge.protocol import (
     Bookmark,
     Continue,
     Cue,
+    Merge,
     Pause,
     Recap,
     Verdict,
@@ -44,6 +45,14 @@ def test_no_cue_hides_that_hearing_has_stopped_or_comes_back_after(presenter, st
     presenter.take(CUE, 10)
     assert presenter.screen(state, 10.5) == presenter.notice(state)
     assert words(presenter.screen("listening", 11)) == "Listening"
+
+
+def test_a_cue_is_taken_back_when_its_speaker_proves_to_be_the_wearer(presenter):
+    presenter.take(CUE, 10)
+    presenter.take(Merge(source="Player7", into="Player0"), 10)
+    assert presenter.screen("listening", 10) == CUE.layout
+    presenter.take(Merge(source=CUE.speaker, into="Player0"), 11)
+    assert words(presenter.screen("listening", 11)) == "That was your own voice"
 
 
 def test_running_behind_shows_between_cues(presenter):
@@ -84,3 +93,10 @@ def test_a_still_that_is_cut_off_or_endless_does_not_spoil_the_next():
         assert packets.read(packet, 1) is None
     assert [packets.read(packet, 2) for packet in (start, part)] == [None, None]
     assert packets.read(end, 3.5) == Still(b"x" * 200, 1.5)
+
+
+def test_sound_that_waited_in_the_glasses_has_its_age():
+    packets, sound = Packets(), bytes([glasses.SOUND]) + bytes(5 * glasses.FRAME_BYTES)
+    assert packets.read(bytes([glasses.BACKLOG, 0, 15]), 7) is None
+    ages = [packets.read(sound, now).age for now in (7, 7.01, 7.02, 7.03)]
+    assert ages == pytest.approx([0.1, 0.06, 0.02, 0])

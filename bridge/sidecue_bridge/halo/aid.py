@@ -7,7 +7,7 @@ from time import monotonic
 from sidecue_bridge.client import Client
 from sidecue_bridge.halo.glasses import AUDIO, Event, Glasses, GlassesError, Press, Sound, Still
 from sidecue_bridge.halo.presenter import Presenter
-from sidecue_bridge.protocol import Cue, Recap, ServerMessage, Shown
+from sidecue_bridge.protocol import Cue, Merge, Recap, ServerMessage, Shown
 
 TICK_SECONDS = 0.05
 REDRAW_SECONDS = 0.3  # the display takes about one update in this long
@@ -89,9 +89,9 @@ class Aid:
         client, sound_end = self._client, 0.0
         while True:
             match await self._events.get():
-                case Sound(pcm):  # the glasses give no times, so sound is timed by its arrival
+                case Sound(pcm, age):  # the glasses give no times, so sound is timed by its arrival
                     seconds = len(pcm) / 2 / AUDIO.rate
-                    arrived = client.now() - seconds
+                    arrived = client.now() - age - seconds
                     start = arrived if arrived > sound_end + GAP_SECONDS else sound_end
                     sound_end = start + seconds
                     await client.send_audio(start, pcm)
@@ -103,6 +103,6 @@ class Aid:
 
     async def _take_messages(self) -> None:
         async for message in self._client:
-            if isinstance(message, Cue | Recap):
+            if isinstance(message, Cue | Recap | Merge):
                 self._presenter.take(message, monotonic())
             self._report(message)

@@ -4,11 +4,13 @@ local data = require('data.min')
 
 local SCREEN, ALONE_SCREEN, CAPTURE = 0x20, 0x21, 0x22
 local SOUND, STILL_PART, STILL_END, STILL_START, PRESS = '\x05', '\x07', '\x08', '\x09', '\x0b'
+local BACKLOG = '\x0c'
 -- The echo canceller and the voice filter keep another app's choice, and thin out far voices.
 local MICROPHONE = {
   encoder = 'lc3', sample_rate = 16000, duration = 1000, bitrate = 32000, aec = false, voice = false,
 }
 local FRAME_BYTES, SECOND_BYTES = 40, 4000
+local LATE_BYTES, FRESH_BYTES = SECOND_BYTES // 4, 3 * SECOND_BYTES
 local ALONE_SECONDS = 2.5
 
 local now = frame.time.utc
@@ -48,9 +50,15 @@ local function send_sound()
   local sound = frame.microphone.read(SECOND_BYTES)
   -- The firmware stops the microphone when the link drops, or when a call takes it.
   if sound == nil then return frame.microphone.start(MICROPHONE) end
-  -- A backlog is stale, and one that overflowed begins inside a frame. Its end never does.
-  if #sound == SECOND_BYTES then return end
+  -- A still can hold up this loop. What waited meanwhile is sent, unless it is too old for a cue.
+  local more = sound
+  while #more == SECOND_BYTES do
+    more = frame.microphone.read(SECOND_BYTES) or ''
+    sound = (sound .. more):sub(-FRESH_BYTES)
+  end
+  if #sound >= LATE_BYTES then send(BACKLOG .. string.pack('>I2', #sound // FRAME_BYTES)) end
   local size = packet_bytes()
+  -- A backlog that overflowed may begin inside a frame. Its end never does.
   for at = #sound % FRAME_BYTES + 1, #sound, size do
     send(SOUND .. sound:sub(at, at + size - 1))
   end

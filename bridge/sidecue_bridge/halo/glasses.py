@@ -22,6 +22,7 @@ DISPLAY = Display(width=256, height=256, shape="round", font_sizes=[16, 24], cha
 
 SCREEN, ALONE_SCREEN, CAPTURE = 0x20, 0x21, 0x22
 SOUND, STILL_PART, STILL_END, STILL_START, PRESS = 0x05, 0x07, 0x08, 0x09, 0x0B
+BACKLOG = 0x0C  # the next so many frames of sound are late, and end now
 FRAME_MICROSECONDS, FRAME_BYTES = 10_000, 40  # LC3 at 32 kbit/s
 STILL_BYTES = 2**19  # a quarter of this is a large JPEG of 640 by 480
 
@@ -39,6 +40,7 @@ class Press(IntEnum):
 @dataclass(frozen=True)
 class Sound:
     pcm: bytes
+    age: float = 0.0  # seconds since its end, if it has waited in the glasses
 
 
 @dataclass(frozen=True)
@@ -57,16 +59,19 @@ class Packets:
         self._decoder = lc3.Decoder(FRAME_MICROSECONDS, AUDIO.rate)
         self._still: bytearray | None = None
         self._exposed_at = 0.0
+        self._late_frames, self._backlog_at = 0, 0.0
 
     def read(self, packet: bytes, now: float) -> Event | None:
         code, body = packet[0], packet[1:]
         if code == SOUND:
             starts = range(0, len(body) - FRAME_BYTES + 1, FRAME_BYTES)
             frames = (self._decoder.decode(body[at : at + FRAME_BYTES], 16) for at in starts)
-            return Sound(b"".join(frames))
+            return Sound(b"".join(frames), self._age(len(starts), now))
         if code == PRESS:
             return Press(body[0])
-        if code == STILL_START:
+        if code == BACKLOG:
+            self._late_frames, self._backlog_at = int.from_bytes(body), now
+        elif code == STILL_START:
             self._still, self._exposed_at = bytearray(), now
         elif code == STILL_PART and self._still is not None:
             self._still += body
@@ -77,6 +82,12 @@ class Packets:
             return still
         return None
 
+    def _age(self, frames: int, now: float) -> float:
+        if self._late_frames <= 0:
+            return 0.0
+        self._late_frames -= frames
+        return now - self._backlog_at + max(0, self._late_frames) * FRAME_MICROSECONDS / 1e6
+
 
 class Glasses:
     """One Halo: the one with this name, or the first that is found and no other after it."""
@@ -85,7 +96,7 @@ class Glasses:
         self.name, self._on_event = name, on_event
         self._packets = Packets()
         self._host = BrilliantMsg()
-        codes = [SOUND, STILL_START, STILL_PART, STILL_END, PRESS]
+        codes = [SOUND, BACKLOG, STILL_START, STILL_PART, STILL_END, PRESS]
         self._host.register_data_response_handler(self, codes, self._receive)
 
     async def connect(self, alone: Layout) -> None:

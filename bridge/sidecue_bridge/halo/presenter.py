@@ -2,8 +2,9 @@
 
 from anyascii import anyascii
 
+from sidecue_accessibility.heard import WEARER
 from sidecue_accessibility.layout import Screen
-from sidecue_accessibility.wording import STATES, State
+from sidecue_accessibility.wording import OWN_VOICE, STATES, State
 from sidecue_bridge.halo.glasses import DISPLAY, Press
 from sidecue_bridge.protocol import (
     Action,
@@ -13,6 +14,7 @@ from sidecue_bridge.protocol import (
     Cue,
     Dismiss,
     Layout,
+    Merge,
     Pause,
     Recap,
     Verdict,
@@ -49,8 +51,11 @@ class Presenter:
             return self._pages[0]
         return None if state == "listening" else self.notice(state)
 
-    def take(self, message: Cue | Recap, now: float) -> None:
-        if isinstance(message, Recap):  # laid out here, since the font has only ASCII
+    def take(self, message: Cue | Recap | Merge, now: float) -> None:
+        if isinstance(message, Merge):
+            if self.cue and (self.cue.speaker, WEARER) == (message.source, message.into):
+                self._say(OWN_VOICE, now)
+        elif isinstance(message, Recap):  # laid out here, since the font has only ASCII
             self._show(self._screen.pages(anyascii(message.text)), now + self._page_seconds)
         elif message.layout and "text" in message.channels:
             self._show([message.layout], now + message.seconds, message)

@@ -104,6 +104,32 @@ def test_stills_arrive_upright_and_a_pause_stops_all_capture(halo, start_server,
         until(lambda: is_listening(halo) and halo.printed[-1] == "camera on")
 
 
+@pytest.mark.parametrize(("waited", "kept"), [(1.5, 1.5), (7.25, 3)])
+def test_sound_that_a_still_held_up_is_sent_with_its_age(halo, waited, kept):
+    halo.is_muted, sounds = True, []
+
+    async def hear():
+        glasses = Glasses(None, sounds.append)
+
+        async def tell(is_done):
+            while not is_done():
+                await glasses.tell(None, True, 0)
+                await asyncio.sleep(0.1)
+
+        await glasses.connect(Presenter(WearerSettings()).notice("disconnected"))
+        await tell(lambda: halo.is_recording)
+        halo.emulator.inject_microphone_data(bytes(round(waited * 4000)))
+        await tell(lambda: seconds() >= kept)
+        await glasses.close()
+
+    def seconds():
+        return sum(len(sound.pcm) for sound in sounds) / 2 / AUDIO.rate
+
+    asyncio.run(asyncio.wait_for(hear(), 60))
+    assert seconds() == kept
+    assert sounds[0].age >= kept - 0.061
+
+
 def test_glasses_left_alone_say_so_and_come_back_to_the_same_session(halo, start_server, noted):
     with worn(halo, *start_server()):
         halo.go_away()
