@@ -1,81 +1,80 @@
-"""How often a call by name is cued, and how often talk about the wearer is taken for one.
+"""How often the wearer's name is heard, and how often it is heard when nobody said it.
 
-    uv run --with piper-tts benchmarks/names.py
+    uv run --with piper-tts benchmarks/names.py FIGURE DATA [--snr 10] [--session]
 
-Each sentence is spoken by Piper after a remark in another voice, in a session of its own, with the
-wearer's name set and no camera. The sentences are model-written.
+alone   real people saying "Alexa"
+calls   50 names called inside sentences, by ten synthetic voices
+talk    talk about the wearer, by the same voices
+others  other real speech and noise, heard by a wearer of each of the 50 names
+fit     refits the model that decides whether a name was said
+letters refits the letter-to-sound rules
+
+docs/names.md describes the method. Synthetic speech and Whisper's readings are kept in --cache.
 """
 
+import argparse
 from contextlib import closing
-from itertools import cycle
+from pathlib import Path
 
-import numpy as np
-import soxr
-from huggingface_hub import hf_hub_download
-from piper import PiperVoice
+from naming import fitting, letters, measuring, speech
+from naming.readings import RememberingWhisper
 
-from sidecue_backend.session.core import Session
-from sidecue_backend.session.pcm import Audio
-from sidecue_bridge.protocol import Cue, Hello, Turn, Wearer
-from sidecue_bridge.recording import AUDIO
+from sidecue_models.hearing.words import Recogniser
 from sidecue_models.settings import ModelSettings
-from sidecue_models.stages import Stages
 
-NAMES = """Amara Henry Lin Pavel Rose Carlos Samira Liam Keiko Declan Nadia Kofi Holly Arjun Lucia
-Ezra Megan Rafael Astrid Hassan Molly Viktor Imani Jack""".split()
-VOICES = ["en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"]
-HISS = 0.002  # no microphone gives pure zeros between the words
-REMARK = "The bus was late again this morning."
-SENTENCES = {
-    "Calls cued": [
-        "{}, did you bring the charger?",
-        "What time do you finish, {}?",
-        "Hey {}, come and look at this.",
-        "Could you pass the water, {}?",
-    ],
-    "Talk about the wearer cued": [
-        "I saw {} at the station yesterday.",
-        "{} said it would rain all week.",
-        "Has anyone asked {} about the tickets?",
-        "Have you seen {}?",
-    ],
-}
-
-
-def load_voice(name: str) -> PiperVoice:
-    region, speaker, quality = name.split("-")
-    stem = f"en/{region}/{speaker}/{quality}/{name}.onnx"
-    files = (hf_hub_download("rhasspy/piper-voices", stem + end) for end in ("", ".json"))
-    return PiperVoice.load(*files)
-
-
-def spoken(voice: PiperVoice, text: str) -> np.ndarray:
-    """With a second of silence after it."""
-    samples = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text)])
-    return np.pad(soxr.resample(samples / 4, voice.config.sample_rate, AUDIO.rate), (0, AUDIO.rate))
-
-
-def heard(stages: Stages, name: str, sound: np.ndarray) -> tuple[bool, list[tuple[str, float]]]:
-    """Whether it was cued, and each turn after the remark, with its chance for the wearer."""
-    session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=[name])))
-    sound = sound + np.random.default_rng(0).normal(0, HISS, len(sound)).astype(np.float32)
-    told = list(session.tell(session.feed(Audio(0, sound)), None))
-    turns = [(turn.text, turn.to.get("Player0", 0)) for turn in told if isinstance(turn, Turn)]
-    return any(isinstance(message, Cue) for message in told), turns[1:]
+FIGURES = ["alone", "calls", "talk", "others"]
 
 
 def main() -> None:
-    voices = [load_voice(name) for name in VOICES]
-    remarks = [spoken(voice, REMARK) for voice in (*voices[1:], voices[0])]
-    with closing(Stages.load(ModelSettings())) as stages:
-        for figure, forms in SENTENCES.items():
-            count, speakers = 0, cycle(zip(voices, remarks, strict=True))
-            for name, form, (voice, remark) in zip(NAMES, cycle(forms), speakers):
-                text = form.format(name)
-                cued, turns = heard(stages, name, np.concatenate([remark, spoken(voice, text)]))
-                print("cued" if cued else "    ", text, turns, flush=True)
-                count += cued
-            print(f"{figure}: {count} of {len(NAMES)}\n")
+    settings = ModelSettings()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("figure", choices=[*FIGURES, "fit", "letters"])
+    parser.add_argument("data", type=Path, help="the folder with names/, voices/ and noise/")
+    parser.add_argument("--snr", type=float, help="add a restaurant, so many dB under the speech")
+    parser.add_argument("--session", action="store_true", help="count a whole session's cues")
+    parser.add_argument("--taught", action="store_true", help="another voice teaches each name")
+    parser.add_argument("--every", type=int, default=1, help="take only every nth clip")
+    parser.add_argument("--voices", type=Path, help="Kokoro's, which `npm pack kokoro-js` holds")
+    parser.add_argument("--cache", type=Path, default=settings.cache / "names-benchmark")
+    args = parser.parse_args()
+    if args.figure == "letters":
+        return letters.fit()
+    if args.session and args.taught:
+        parser.error("--taught measures the recogniser alone")
+
+    voices = speech.Voices(args.cache, args.voices)
+    whisper = RememberingWhisper(settings, args.cache)
+    recogniser = Recogniser(settings, whisper)
+    if args.figure == "fit":
+        spoken = list(fitting.utterances(args.data, voices))
+        return fitting.fit(list(fitting.cases(spoken, whisper)), whisper)
+    if args.figure == "others":
+        clips = measuring.others(args.data)[:: args.every]
+    elif args.figure == "alone":
+        clips = measuring.alone(args.data)[:: args.every]
+    else:
+        clips = measuring.sentences(args.figure, voices, args.every)
+    room = measuring.Room(args.data, args.snr)
+
+    if args.session:
+        from naming import sessions
+
+        from sidecue_models.stages import Stages
+
+        with closing(Stages.load(settings)) as stages:
+            if args.figure == "others":
+                sessions.count_false_cues(stages, clips, room)
+            else:
+                sessions.count_cues(stages, recogniser, clips, room)
+    elif args.figure == "others":
+        measuring.count_false_names(recogniser, clips, room)
+        share = whisper.passes["score"] / whisper.passes["read"]
+        print(f"Extra passes of Whisper for each reading: {share:.3f}")
+    else:
+        taught = measuring.taught(recogniser, clips, voices) if args.taught else {}
+        measuring.count_names(recogniser, clips, room, taught)
 
 
 if __name__ == "__main__":

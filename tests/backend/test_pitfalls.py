@@ -1,12 +1,10 @@
 """Faults that similar systems shipped, where no test of one part would show them."""
 
 import json
-from types import SimpleNamespace
 
 import fakes
 import numpy as np
 import pytest
-import torch
 from fakes import QUESTION, REMARK, fake_stages, pcm, talk
 from websockets.sync.client import connect
 
@@ -17,10 +15,9 @@ from sidecue_bridge.protocol import Cue, Hello, Kind, Media, Wearer
 from sidecue_bridge.recording import AUDIO
 from sidecue_models.hearing.floor import Stretch
 from sidecue_models.hearing.listener import Speech
-from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.voices import Voice
-from sidecue_models.hearing.words import Recogniser, Word
+from sidecue_models.hearing.words import Word
 from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.roster import Roster
 from sidecue_models.referent.model import Referent
@@ -29,49 +26,6 @@ from sidecue_models.referent.model import Referent
 def cues(stages, sound):
     session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=["Sam"])))
     return [m for m in session.tell(session.feed(Audio(0, sound)), None) if isinstance(m, Cue)]
-
-
-class LoopingWhisper:
-    """Stands for the model and its tokenizer. It says "and again" for as long as it may."""
-
-    n_mels, eot = 80, 2
-
-    def __init__(self, no_speech=0.0, score=-0.1):
-        self.model, self.prompts = self, []
-        self._doubts = {"no_speech_prob": no_speech, "scores": [score]}
-
-    def recogniser(self):
-        made = Recogniser.__new__(Recogniser)
-        made._whisper, made._tokenizer, made._suppressed = self, self, []
-        made._mel, made._window = lambda *_: torch.zeros(1), 0
-        return made
-
-    def encode(self, mel):
-        return mel
-
-    def get_prompt(self, tokenizer, previous_tokens, without_timestamps, hotwords):
-        self.prompts.append((previous_tokens, hotwords))
-        return [0]
-
-    def generate(self, encoded, prompts, max_length=448, **_):
-        return [SimpleNamespace(sequences_ids=[[1] * (max_length // 2)], **self._doubts)]
-
-    def decode(self, tokens):
-        return " ".join(("and", "again")[i % 2] for i in range(len(tokens)))
-
-
-def test_a_garbled_stretch_is_cut_short_and_never_becomes_the_next_prompt():
-    recogniser = (whisper := LoopingWhisper()).recogniser()
-    for seconds in 1, 4:
-        assert 0 < len(recogniser.words(talk((REMARK, seconds)), timed=False)) < 10 + 10 * seconds
-    assert whisper.prompts == [([], None)] * 2
-
-
-@pytest.mark.parametrize("doubts", [{"no_speech": 0.9, "score": -1.5}, {"score": -3}])
-def test_what_is_not_speech_gives_no_words_and_is_never_hinted_with_the_wearers_name(doubts):
-    recogniser = (whisper := LoopingWhisper(**doubts)).recogniser()
-    assert recogniser.words(talk((REMARK, 2)), False, WearerNames(["Sam"])) == []
-    assert whisper.prompts == [([], None)]
 
 
 def test_a_soft_first_sound_from_before_the_onset_reaches_the_recogniser():

@@ -11,10 +11,9 @@ from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
 from sidecue_models.hearing.floor import HOP_SAMPLES
 from sidecue_models.hearing.listener import Listener, finished_words
-from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.nearness import dryness
 from sidecue_models.hearing.tape import RATE, Tape
-from sidecue_models.hearing.words import Recogniser, Word, without_echo, without_loops
+from sidecue_models.hearing.words import Word
 from sidecue_models.people.profile import likeness
 
 
@@ -58,21 +57,6 @@ def test_more_is_kept_from_before_an_onset_when_nobody_spoke_there():
     listener = Listener(fakes.Segmenter(), fakes.Voices(), SimpleNamespace(words=words))
     list(listener.hear(0, talk(1, (REMARK, 1.5), (QUESTION, 1.5), 1)))
     assert lengths == pytest.approx([1.97, 1.77], abs=0.05)
-
-
-@pytest.mark.parametrize(
-    ("written", "kept"),
-    [("Henry Henry Henry Henry", "Henry"), ("I had had enough.", "I had had enough.")],
-)
-def test_a_looped_word_is_kept_once(written, kept):
-    words = without_loops([Word(text, 0, 1) for text in written.split()])
-    assert " ".join(word.text for word in words) == kept
-
-
-@pytest.mark.parametrize(("again_at", "kept"), [(1.5, 8), (2.9, 4)])
-def test_a_sentence_said_again_counts_only_if_there_was_time_for_it(again_at, kept):
-    words = [Word(text, at, 3) for at in (0, again_at) for text in "Can you drive us?".split()]
-    assert without_echo(words, seconds=3) == words[:kept]
 
 
 def test_a_change_of_voice_ends_a_turn_without_any_pause():
@@ -136,30 +120,6 @@ def test_the_tape_keeps_only_the_recent_past():
     assert np.unique(tape.between(160, 162)).tolist() == [60, 61]
 
 
-@pytest.mark.parametrize(
-    ("name", "heard", "marked"),
-    [
-        ("Sam", "Sam, are you free?", "Player0, are you free?"),
-        (" sam ", "That is Sam's coat.", "That is Player0's coat."),
-        ("Sam Okafor", "Sam? Sam Okafor!", "Player0? Player0!"),
-        ("Mary-Jane", "Hello, Mary Jane.", "Hello, Player0."),
-        ("Zoë", "Thanks, Zoe.", "Thanks, Player0."),
-        ("Katherine", "Ask Catherine.", "Ask Player0."),
-        ("Mohammed", "Muhammad, your turn.", "Player0, your turn."),
-        ("Sarah", "And you, Sara?", "And you, Player0?"),
-        ("Will", "Will, will you come?", "Player0, will you come?"),
-        ("Will", "Will you come?", None),
-        ("Sam", "Some of it is the same sample.", None),
-        ("Sam", "Same, actually.", None),
-        ("Tom", "Hello, Tim.", None),
-        ("Maria", "Ask Mario or Mary.", None),
-        (".*", "Anything at all.", None),
-    ],
-)
-def test_the_wearers_name_is_found_by_its_sound(name, heard, marked):
-    assert WearerNames([name]).mark(heard) == (marked or heard)
-
-
 @pytest.fixture(scope="module")
 def demo():
     sound = np.frombuffer(b"".join(piece.pcm for piece in Recording(SCENE).sound()), "<i2") / 32768
@@ -171,72 +131,11 @@ def test_the_real_segmenter_tells_speech_from_silence(stages, demo):
     assert speaking[:50].max() < 0.5 < speaking[100:200].mean()
 
 
-@pytest.mark.parametrize("gain", [1, 0.02])
-def test_the_real_recogniser_times_its_words_at_any_level(stages, demo, gain):
-    words = stages.recogniser.words(gain * demo(1, 4), timed=True)
-    assert "go to the lake" in " ".join(word.text for word in words)
-    assert words[1].start < 1 < words[-1].start < 3
-
-
-def test_the_real_recogniser_says_the_end_of_a_long_stretch_once(stages, demo):
-    words = stages.recogniser.words(demo(1, 7.125), timed=False)
-    assert " ".join(word.text for word in words).count("borrow") == 1
-
-
 def test_the_real_encoder_tells_voices_apart(stages, demo):
     spans = (1.2, 3.8), (24.7, 27.2), (4.7, 7)
     woman, again, man = (stages.voices.voice(demo(*span)) for span in spans)
     assert likeness(woman, again) > stages.voices.match > likeness(woman, man)
     assert stages.voices.voice(demo(2, 2.025)) is None
-
-
-@pytest.mark.parametrize(
-    ("plain", "hinted", "is_taken"),
-    [
-        ("Pre-a, are you ready?", "Priya, are you ready?", True),
-        ("Well, are you ready?", "Priya, are you ready?", False),
-        ("Are you ready?", "Priya, are you ready?", False),
-    ],
-)
-def test_a_hinted_name_counts_only_in_place_of_a_like_sound(plain, hinted, is_taken):
-    assert WearerNames(["Priya"]).were_misheard(plain, hinted) is is_taken
-
-
-@pytest.mark.parametrize(
-    ("text", "call"),
-    [
-        ("Where did you park Sam?", "Where did you park, Sam?"),
-        ("Where did you park, Sam?", None),
-        ("Is Sam coming?", None),
-        ("Sam?", None),
-    ],
-)
-def test_a_name_that_closes_a_sentence_may_be_a_call(text, call):
-    assert WearerNames(["Sam"]).as_call(text) == call
-
-
-@pytest.mark.parametrize(
-    ("seconds", "readings", "kept"),
-    [
-        (6, ["Yeah.", "we could paint it all yellow."], "we could paint it all yellow."),
-        (6, ["Thank you.", "Thank you."], ""),
-        (3, ["Not now.", "now."], "Not now."),
-        (6, ["Sam!"], "Sam!"),
-        (2, ["Yeah."], "Yeah."),
-    ],
-)
-def test_long_speech_with_too_few_words_is_read_again_without_its_start(seconds, readings, kept):
-    recogniser, left = Recogniser.__new__(Recogniser), list(readings)
-    recogniser._read = lambda *_: [Word(text, 0, 1) for text in left.pop(0).split()]
-    words = recogniser.words(talk((REMARK, seconds)), False, WearerNames(["Sam"]))
-    assert (" ".join(word.text for word in words), left) == (kept, [])
-
-
-@pytest.mark.parametrize("name", ["Sam", "Priya", "Luke"])
-def test_the_real_recogniser_does_not_invent_the_wearers_name(stages, demo, name):
-    words = stages.recogniser.words(demo(1, 4), False, WearerNames([name]))
-    assert "go to the lake" in (text := " ".join(word.text for word in words))
-    assert name not in text
 
 
 def test_the_segmenter_rests_until_the_sound_falls():

@@ -8,7 +8,14 @@ from huggingface_hub import snapshot_download
 
 from sidecue_models.files.cache import build_once
 
-WANTED = ["*.json", "*.txt", "model*.safetensors", "adapter_model.safetensors", "signals.*"]
+WANTED = [
+    "*.json",
+    "*.txt",
+    "model*.safetensors",
+    "model.bin",  # CTranslate2's weights
+    "adapter_model.safetensors",
+    "signals.*",
+]
 
 
 @contextmanager
