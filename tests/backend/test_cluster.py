@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import subprocess
 import sys
 import time
 from contextlib import AsyncExitStack, closing, suppress
@@ -17,7 +18,9 @@ from fakes import QUESTION, pcm, talk
 from sqlalchemy import select
 
 from sidecue_backend.cli import main
+from sidecue_backend.cluster.watchdog import Watchdog
 from sidecue_backend.database import Database, tables
+from sidecue_backend.errors import UsageError
 from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.client import StreamError, connect
 from sidecue_bridge.protocol import Configure, Hello, Turn, Wearer
@@ -106,6 +109,7 @@ async def until(condition):
     return found
 
 
+@pytest.mark.timeout(1400)
 def test_a_wearer_whose_replica_is_killed_is_told_and_keeps_settings_and_log(cluster, database):
     process, url = cluster
     tokens = Tokens(database)
@@ -175,6 +179,37 @@ def sockets_of(process):
 
 def is_loopback(address):
     return ip_address(address.removeprefix("::ffff:")).is_loopback
+
+
+def test_a_start_that_takes_too_long_is_given_up():
+    with pytest.raises(UsageError, match="did not start within"), Watchdog(0.1).guarding():
+        time.sleep(300)
+
+
+def test_a_process_of_rays_that_ends_is_named_even_after_the_start():
+    watchdog = Watchdog(0)
+    watchdog.is_started = True
+    watchdog.processes["raylet"] = psutil.Popen([sys.executable, "-Sc", "raise SystemExit(3)"])
+    with (
+        pytest.raises(UsageError, match="stopped: its raylet ended with code 3"),
+        watchdog.guarding(),
+    ):
+        time.sleep(300)
+
+
+def test_a_wait_that_heeds_no_interruption_still_ends_with_the_message():
+    program = """
+import time
+from sidecue_backend.cluster import watchdog
+watchdog.GRACE_SECONDS = 0.1
+with watchdog.Watchdog(1).guarding():
+    try:
+        time.sleep(300)
+    finally:
+        time.sleep(300)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, "did not start" in done.stderr) == (1, True)
 
 
 def test_a_cluster_needs_postgresql(capsys):

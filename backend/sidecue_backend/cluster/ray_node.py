@@ -7,9 +7,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from subprocess import Popen
 from typing import Any
 from unittest.mock import patch
 
+from sidecue_backend.cluster.watchdog import Watchdog
 from sidecue_backend.errors import UsageError
 from sidecue_backend.server import network
 
@@ -44,7 +46,7 @@ NO_DASHBOARD_AGENT = [
 
 
 @contextmanager
-def joined(address: str | None, cpus: int) -> Iterator[None]:
+def joined(address: str | None, cpus: int, watchdog: Watchdog | None = None) -> Iterator[None]:
     """With no address, Ray starts here with that many CPUs, and stops at the end."""
     # Ray reads its variables when it is imported, and its processes inherit them.
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
@@ -54,9 +56,10 @@ def joined(address: str | None, cpus: int) -> Iterator[None]:
         os.environ.update(VARIABLES, RAY_AUTH_TOKEN=secrets.token_hex(32))
     import ray
 
+    processes = watchdog.processes if watchdog else {}
     try:
         if address is None:
-            _start(cpus)
+            _start(cpus, processes)
         else:
             ray.init(address, logging_level="warning")
     except Exception as error:  # Ray raises plain ones
@@ -64,6 +67,7 @@ def joined(address: str | None, cpus: int) -> Iterator[None]:
     try:
         yield
     finally:
+        processes.clear()  # they are about to end, rightly
         ray.shutdown()
 
 
@@ -84,7 +88,7 @@ def _free_port() -> int:
     raise UsageError("No port is free for its agent.")
 
 
-def _start(cpus: int) -> None:
+def _start(cpus: int, processes: dict[str, Popen[bytes]]) -> None:
     """Serve needs no part of the dashboard, and `include_dashboard=False` leaves two running.
 
     Its head asks three clouds' metadata services where it is, even with the statistics off. Its
@@ -96,7 +100,10 @@ def _start(cpus: int) -> None:
     start_process = services.start_ray_process
 
     def start_without_agent(command: list[str], kind: str, **options: Any) -> Any:
-        return start_process(command + NO_DASHBOARD_AGENT * (kind == "raylet"), kind, **options)
+        started = start_process(command + NO_DASHBOARD_AGENT * (kind == "raylet"), kind, **options)
+        if kind in ("gcs_server", "raylet"):
+            processes[kind] = started.process
+        return started
 
     # Left to choose its own port, Ray's other agent has only 15 s to do so.
     settled = {"runtime_env_agent_port": _free_port(), "no_monitor": True}

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from sidecue_backend.cli import welcome
 from sidecue_backend.cli.commands.account import opened
+from sidecue_backend.cli.commands.cluster_flags import START_SECONDS
 from sidecue_backend.cli.model_flags import model_settings
 from sidecue_backend.cluster import deployment, ray_node
+from sidecue_backend.cluster.watchdog import Watchdog
 from sidecue_backend.errors import UsageError
 from sidecue_backend.server import network
 from sidecue_backend.settings import ServerSettings
@@ -31,11 +33,17 @@ def run(options: Namespace) -> None:
     with network.listen(options.host, options.port) as free:  # Ray is slow to report a busy port
         origin, port = network.origin("http", options.host, free), free.getsockname()[1]
 
-    with opened(options) as database, ray_node.joined(options.ray, options.replicas):
+    watchdog = Watchdog(getattr(options, "start_seconds", START_SECONDS))
+    with (
+        opened(options) as database,
+        watchdog.guarding(),
+        ray_node.joined(options.ray, options.replicas, watchdog),
+    ):
         # Ray's own handler would kill the replicas before they had finished their logs.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         load = partial(load_stages, models)
         with deployment.deployed(load, settings, options.replicas, options.host, port):
+            watchdog.is_started = True
             welcome.say_ready(database, origin)
             while True:
                 time.sleep(60)
