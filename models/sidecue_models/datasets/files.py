@@ -5,7 +5,7 @@ import json
 import json.decoder
 import json.scanner
 from collections.abc import Iterator, Sequence
-from io import StringIO
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +15,8 @@ from pydantic import BaseModel, ValidationError
 from sidecue_models.errors import DataError
 
 MOST_BYTES = 64 * 2**20
+SEPARATORS = ",;\t|"
+UNCLOSED = "a quote is opened here and not closed"
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -45,32 +47,75 @@ def read_json_lines(path: Path, model: type[Model]) -> Iterator[tuple[int, Model
             yield line, _parse(path, text, line, model)
 
 
-def read_table(path: Path, model: type[Model]) -> Iterator[tuple[int, Model]]:
-    """The rows under the first line that names the model's required fields."""
-    text = read_text(path)
-    needed = [name for name, field in model.model_fields.items() if field.is_required()]
-    for separator in ",;\t|":
-        rows, header = csv.reader(StringIO(text), delimiter=separator), None
-        try:
-            for row in rows:
-                cells = [cell.strip() for cell in row]
-                if header is None:
-                    names = [cell.lower() for cell in cells]
-                    header = names if set(names) >= set(needed) else None
-                elif any(cells[len(header) :]):
-                    raise fault(path, rows.line_num, f'text that holds "{separator}" needs quotes')
-                elif any(cells):
-                    yield (
-                        rows.line_num,
-                        model.model_validate(dict(zip(header, cells, strict=False))),
-                    )
-        except csv.Error as error:
-            raise fault(path, rows.line_num, str(error)) from None
-        except ValidationError as error:
-            raise fault(path, rows.line_num, _cause(error)) from None
-        if header:
-            return
-    raise fault(path, 1, f"no row names the columns {', '.join(needed)}")
+def read_table(
+    path: Path, model: type[Model], also_needed: Sequence[str] = (), is_typed: bool = False
+) -> Iterator[tuple[int, Model]]:
+    """The rows under the first line that names the model's required fields.
+
+    In a table that `is_typed` by hand, a row inside a quoted cell means that a quote was left open.
+    """
+    lines = [f"{line}\n" for line in read_text(path).split("\n")]
+    required = [name for name, field in model.model_fields.items() if field.is_required()]
+    at, separator, header = _header(path, lines, required)
+    if missing := [name for name in also_needed if name not in header]:
+        raise fault(path, at, f'there is no "{missing[0]}" column')
+    if twice := [name for name in model.model_fields if header.count(name) > 1]:
+        raise fault(path, at, f'there are two "{twice[0]}" columns')
+
+    def validated(cells: list[str]) -> Model:
+        return model.model_validate(dict(zip(header, cells, strict=False)))
+
+    def is_row(line: str) -> bool:
+        with suppress(ValidationError):
+            return bool(validated(_cells(line, separator)))
+        return False
+
+    for first, last, cells in _rows(path, lines, at, separator):
+        if is_typed and any(map(is_row, lines[first:last])):
+            raise fault(path, first, UNCLOSED)
+        if any(cells[len(header) :]):
+            counts = f"the row has more cells than the header's {len(header)}"
+            raise fault(path, first, f'text that holds "{separator}" needs quotes: {counts}')
+        if any(cells):
+            try:
+                yield first, validated(cells)
+            except ValidationError as error:
+                raise fault(path, first, _cause(error)) from None
+
+
+def _header(path: Path, lines: list[str], required: list[str]) -> tuple[int, str, list[str]]:
+    """Its line, its separator and its names."""
+    for at, line in enumerate(lines, start=1):
+        for separator in SEPARATORS:
+            names = [cell.lower() for cell in _cells(line, separator)]
+            if set(names) >= set(required):
+                while not names[-1]:  # a spreadsheet pads each row to the longest
+                    names.pop()
+                return at, separator, names
+    raise fault(path, 1, f"no row names the columns {', '.join(required)}")
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    row = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for cell in next(row)]
+
+
+def _rows(
+    path: Path, lines: list[str], after: int, separator: str
+) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row's first line, last line and cells."""
+    # Only a quote that is still open can swallow the empty line that is added at the end.
+    rows = csv.reader([*lines[after:], "\n"], delimiter=separator, skipinitialspace=True)
+    first = after + 1
+    try:
+        for row in rows:
+            if (last := after + rows.line_num) > max(first, len(lines)):
+                raise fault(path, first, UNCLOSED)
+            yield first, last, [cell.strip() for cell in row]
+            first = last + 1
+    except csv.Error as error:
+        is_open = after + rows.line_num > first
+        raise fault(path, first, UNCLOSED if is_open else str(error)) from None
 
 
 def _parse(path: Path, text: str, line: int, model: type[Model]) -> Model:

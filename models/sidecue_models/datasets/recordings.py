@@ -74,6 +74,12 @@ class LabelledTurn(BaseModel):
 class _Labels(BaseModel):
     turns: list[LabelledTurn]
 
+    @model_validator(mode="after")
+    def _says_to_whom(self) -> Self:
+        if self.turns and not any("to" in turn.model_fields_set for turn in self.turns):
+            raise ValueError('no turn has a "to"')
+        return self
+
 
 @dataclass(frozen=True)
 class Dropout:
@@ -106,7 +112,7 @@ def read_labels(video: Path) -> list[LabelledTurn]:
     if path := beside.get(".json"):
         turns = read_json(path, _Labels).turns
     elif path := beside.get(".csv"):
-        turns = [turn for _, turn in read_table(path, LabelledTurn)]
+        turns = [turn for _, turn in read_table(path, LabelledTurn, ["to"], is_typed=True)]
     else:
         raise DataError(
             f"{video} has no labels: there is no {video.stem}.csv or {video.stem}.json."
