@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 import torch
 from PIL import Image
+from tokenizers.models import BPE
 from transformers import AutoTokenizer
 
 from sidecue_models.people.players import MOST_PLAYERS
@@ -56,7 +57,10 @@ class Backbone(ABC):
         self.model = model
         self.language = getattr(model.model, self.LANGUAGE_MODEL)
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
+        # Sessions share this model, so only markup is cached, and never what anybody said.
         self._encoded = lru_cache(256)(self._encode_markup)
+        if isinstance(merges := self.tokenizer.backend_tokenizer.model, BPE):
+            merges._resize_cache(0)
         self.answer_ids: list[int] = self.tokenizer.convert_tokens_to_ids(
             [*map(str, range(MOST_PLAYERS)), prompt.GROUP_TOKEN]
         )
@@ -68,7 +72,7 @@ class Backbone(ABC):
 
     def ids(self, text: str) -> Ids:
         # Speech that happens to spell a special token stays text. A space breaks it up.
-        return self._encoded(text.replace("<", "< "))
+        return self._encode_markup(text.replace("<", "< "))
 
     def answers(self, hidden: torch.Tensor) -> torch.Tensor:
         """The logits of each player and, last, of the group."""

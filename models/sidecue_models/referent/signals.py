@@ -8,7 +8,6 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -56,7 +55,6 @@ class _Words:
         return {*self.called, *self.mentioned}
 
 
-@lru_cache(maxsize=512)
 def _words(text: str) -> _Words:
     names = named(text)
     return _Words(
