@@ -62,7 +62,11 @@ class Postgres:
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "-D", f"{self._folder}/data", *arguments]
-        subprocess.run(command, user=self._user, cwd=self._folder, check=True, capture_output=True)
+        # Not subprocess's own way to change user, which forks: see tests/test_forking.py.
+        if self._user:
+            ids = f"--reuid={self._user}", f"--regid={self._user}", "--init-groups"
+            command = ["setpriv", *ids, *command]
+        subprocess.run(command, cwd=self._folder, check=True, capture_output=True)
 
 
 @pytest.fixture(scope="session")
