@@ -10,6 +10,7 @@ class Relay:
         self.server_url = server_url
         self.is_down = False  # new connections are closed at once
         self.bytes_sent = 0
+        self.lost = bytearray()  # in stalled connections
         self._open = []
         self._stalled = set()
 
@@ -21,6 +22,10 @@ class Relay:
     def stall(self):
         """Today's connections stay open and deliver nothing, as when a phone leaves its network."""
         self._stalled.update(self._open)
+
+    def stall_answers(self):
+        """The server still hears today's clients, and they no longer hear it."""
+        self._stalled.update(self._open[::2])
 
     async def join(self, client_reader, client_writer):
         if self.is_down:
@@ -40,6 +45,8 @@ class Relay:
                 self.bytes_sent += counts * len(data)
                 if writer not in self._stalled:
                     writer.write(data)
+                else:
+                    self.lost += data
         if writer not in self._stalled:
             writer.close()
 

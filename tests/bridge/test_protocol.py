@@ -21,6 +21,7 @@ from sidecue_bridge.protocol import (
     ProtocolError,
     ServerMessage,
     parse_client_message,
+    parse_envelope,
     parse_server_message,
 )
 from sidecue_bridge.protocol.schema import schema
@@ -98,6 +99,15 @@ def test_every_message_has_an_example_that_fits_the_schema_and_survives_the_type
         assert not validator.is_valid({key: example[key] for key in example.keys() - {"type"}})
         kinds.add(type(message))
     assert kinds == set(get_args(union))
+
+
+@pytest.mark.parametrize("example", EXAMPLES["envelope"].values())
+def test_an_envelope_goes_around_any_message(example):
+    text = json.dumps(example)
+    assert json.loads(parse_envelope(text).around(parse_server_message(text))) == example
+    validator = jsonschema.Draft202012Validator(schema())
+    assert validator.is_valid(example)
+    assert not validator.is_valid(example | {"seq": "first"})
 
 
 def test_the_published_schema_is_the_one_that_the_types_give():

@@ -131,3 +131,27 @@ def test_a_file_with_no_samples_has_no_sound(tmp_path):
     path.write_bytes(content[: content.index(b"data") + 8])
     with pytest.raises(RecordingError, match="no sound"):
         Recording(path).require_sound()
+
+
+def test_a_channel_that_is_wired_backwards_gives_what_one_channel_does(tmp_path):
+    def heard(name, sound):
+        sounds = Recording(write_recording(tmp_path / name, sound)).sound()
+        return np.frombuffer(b"".join(sound.pcm for sound in sounds), "<i2")
+
+    sound = talk(0.5, (0, 1))
+    one = heard("one.wav", sound)
+    for name, other in ("same.wav", sound), ("inverted.wav", -sound):
+        np.testing.assert_allclose(heard(name, [sound, other])[8010:], one[8010:], atol=1)
+
+
+@pytest.mark.parametrize("default", [0, 1])
+def test_the_default_track_is_played(tmp_path, default):
+    with av.open(str(path := tmp_path / "tracks.mkv"), "w") as out:
+        tracks = [out.add_stream("pcm_s16le", 16000, layout="mono") for _ in range(2)]
+        tracks[default].disposition = av.stream.Disposition.default.value
+        for index, track in enumerate(tracks):
+            sound = talk(1, (0, 1), 1) * (index == default)
+            frame = av.AudioFrame.from_ndarray(sound[None], "fltp", "mono")
+            frame.sample_rate, frame.pts = 16000, 0
+            out.mux(track.encode(frame) + track.encode())
+    assert loud_span(path) == pytest.approx((1, 2), abs=0.03)

@@ -13,8 +13,9 @@ MESSAGES: dict[Fault, str] = {
 WINDOW_SECONDS = 0.5
 WINDOWS: dict[Fault, int] = {"stuck": 4, "not_pcm": 2}  # in a row. A noise gate may hold one value
 # Compressed sound, floats and swapped bytes all read as loud noise, in which a sample says nothing
-# of the next. Random bytes have a level of 0.58 of full scale and a correlation of 0.
-LEAST_LEVEL, MOST_CORRELATION = 0.25, 0.35
+# of later ones. Random bytes have a level of 0.58 of full scale and correlations of 0. Even lags
+# would compare like parts of wider samples, and the first the two channels of stereo floats.
+LEAST_LEVEL, MOST_CORRELATION, LAGS = 0.25, 0.1, (3, 5, 7, 9)
 
 
 class SoundCheck:
@@ -40,6 +41,7 @@ def _fault_of(window: NDArray[np.int16]) -> Fault | None:
     if (window == window[0]).all():
         return "stuck" if window[0].any() else None  # zeros are told as "no sound"
     waves = (window - window.mean(axis=0)) / 32768
-    power = np.mean(waves**2)
-    correlation = np.mean(waves[1:] * waves[:-1]) / power
-    return "not_pcm" if power > LEAST_LEVEL**2 and abs(correlation) < MOST_CORRELATION else None
+    power = np.mean(waves**2, axis=0)
+    product = np.max([abs(np.mean(waves[lag:] * waves[:-lag], axis=0)) for lag in LAGS], axis=0)
+    is_noise = (power > LEAST_LEVEL**2) & (product < MOST_CORRELATION * power)
+    return "not_pcm" if is_noise.any() else None  # in any channel

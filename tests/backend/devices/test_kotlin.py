@@ -15,6 +15,7 @@ from relay import relayed
 from sidecue_backend.server.app import create_app, server_for
 from sidecue_backend.server.tls import certificate_for
 from sidecue_backend.stream.tokens import Tokens
+from sidecue_bridge.protocol import LIMITS
 
 TARGET = Path(__file__).parents[3] / "clients/android_stub/client/target"
 
@@ -68,7 +69,7 @@ def test_the_real_models_cue_a_recorded_question(
     assert [cue["kind"] for cue in cues] in (["question"], ["name"])
 
 
-def test_after_a_cut_it_resumes_and_gets_a_cue(kotlin, start_server, database, tmp_path):
+def test_after_a_cut_it_resumes_and_loses_no_turn(kotlin, start_server, database, tmp_path):
     (tmp_path / "sound.pcm").write_bytes(pcm(talk(0.5, (QUESTION, 1.6), 1.5)))
 
     async def stream():
@@ -80,6 +81,9 @@ def test_after_a_cut_it_resumes_and_gets_a_cue(kotlin, start_server, database, t
             async for line in java.stdout:
                 messages.append(json.loads(line))
                 if len(messages) == 1:
+                    relay.stall_answers()
+                    while b'"type":"turn"' not in relay.lost:  # noqa: ASYNC110
+                        await asyncio.sleep(0.05)
                     relay.cut()
             assert await java.wait() == 0
         return messages
@@ -88,12 +92,16 @@ def test_after_a_cut_it_resumes_and_gets_a_cue(kotlin, start_server, database, t
     sessions = [message["session"] for message in messages if message["type"] == "ready"]
     assert len(sessions) > 1
     assert len(set(sessions)) == 1
+    turns = [message["id"] for message in messages if message["type"] == "turn"]
+    assert turns == [f"t{number + 1}" for number in range(len(turns))] != []
     assert "question" in [message.get("kind") for message in messages]
 
 
 def test_it_streams_over_tls_to_the_certificate_in_the_link_and_no_other(
-    replay, database, home, camera, tmp_path
+    replay, database, home, camera, tmp_path, monkeypatch
 ):
+    narrow = LIMITS.model_copy(update={"ahead_bytes": 32_000})  # so that it must wait for credit
+    monkeypatch.setattr("sidecue_backend.stream.endpoint.LIMITS", narrow)
     (tmp_path / "5.jpg").write_bytes(jpeg((64, 48)))
     (tmp_path / "sound.pcm").write_bytes(pcm(talk(0.5, (QUESTION, 1.6), 1.5)))
     own = certificate_for(home, "127.0.0.1")

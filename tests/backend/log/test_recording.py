@@ -172,3 +172,34 @@ def test_a_full_queue_leaves_a_gap_and_still_heeds_the_end_of_consent(noting, mo
         (None, 0, 50),
         ("unlogged", 3, 60),
     ]
+
+
+def test_consent_that_is_given_while_the_queue_is_full_counts(noting, monkeypatch):
+    monkeypatch.setattr(recorder, "MOST_WAITING", 1)
+    following, written = noting
+    following.note(1, turn(1))
+    following.note(2, protocol.KeepWords(keep=True, consent=True))
+    written()
+    following.note(3, turn(3))
+    assert [each["words"] for each in written()["turns"]] == [None, "private"]
+
+
+@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+def test_too_many_of_one_kind_are_told_and_crowd_out_no_other(house, sam, monkeypatch):
+    monkeypatch.setattr(recorder, "MOST_SPANS", 1)
+    with house.listening() as device:
+        for moment in 1, 2:
+            device.say("bookmark", time=moment)
+        assert "bookmarks" in device.wait_for(code="log_full")["message"]
+        device.say("pause")
+        device.say("continue")
+        device.say("keep_words", keep=True, consent=True)
+        device.get_cue()
+        device.say("keep_words", keep=False)
+        device.say("keep_words", keep=True, consent=True)
+        assert "words" in device.wait_for(code="log_full")["message"]
+        device.wait_for(type="settings", keep_words=False)
+        device.finish()
+    log = sam.once_over(device.path)
+    assert sorted(span["kind"] for span in log["spans"]) == ["bookmark", "pause", "words"]
+    assert log["has_words"]

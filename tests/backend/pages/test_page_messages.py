@@ -321,6 +321,18 @@ def test_a_resume_sends_what_was_lost_and_shows_no_old_cue(run_client):
     assert times == [12 + step / 8 for step in range(24)]
 
 
+def test_a_resume_gives_the_last_number_and_a_new_session_starts_again(run_client):
+    assert run_client(
+        """socket.say({ ...examples.merge, seq: 6 });
+        socket.say({ type: "novelty", seq: 7 });
+        await listen(1);
+        await listen(5, 1, false);
+        socket.say({ type: "error", code: "no_session", fatal: true });
+        await listen(1, 1, false);
+        return sent.filter((m) => m.token).map((m) => m.last_seq);"""
+    ) == [0, 7, 0]
+
+
 def test_a_new_session_keeps_the_pause_and_forgets_the_consent(run_client):
     assert run_client(
         """await listen(10);

@@ -50,6 +50,14 @@ class WireTest {
     }
 
     @Test
+    fun `the envelope is read beside the message`() {
+        val (numbered, consumed) = examples("envelope").values.map { it.toString() }
+        assertEquals(Envelope(seq = 41), envelopeOf(numbered))
+        assertEquals(serverExample("merge"), decode(numbered))
+        assertEquals(Envelope(consumedBytes = 790_000), envelopeOf(consumed))
+    }
+
+    @Test
     fun `media is packed as in the examples`() {
         for (example in examples("media").values) {
             fun field(name: String) = example.jsonObject.getValue(name).jsonPrimitive
