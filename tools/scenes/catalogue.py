@@ -1,0 +1,119 @@
+"""Every set of scenes, by name. A scene and its room are the same each time that they are made."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from tools.scenes import speech
+from tools.scenes.conversations import Scene, acted, annotations, meeting, reading, seeded
+from tools.scenes.room import HELD_OUT_NOISES, TRAINING_NOISES, Room
+from tools.scenes.script import SCRIPTS, Script
+
+TRAINING_MEETINGS = ("ES2008a", "IS1001a", "IS1001b", "IS1001c", "IS1006b", "IS1006d", "TS3005a")
+HELD_OUT_MEETINGS = ("IS1008a", "IS1008b", "IS1008c", "IS1008d")
+WINDOW_SECONDS, REAL_WINDOW_SECONDS = 150, 80
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    scene: Callable[[], Scene]
+    room: Callable[[list[str], np.random.Generator], Room]
+    has_words: bool = True  # real readers do not say the conversation's words
+
+
+_training_room = partial(Room.any, noises=TRAINING_NOISES)
+
+
+def is_lively(title: str) -> bool:
+    return bool(seeded(title, "manner").random() < 0.5)
+
+
+def _scripts(folder: str) -> list[Script]:
+    paths = sorted((SCRIPTS / folder).glob("*.txt"), key=lambda path: seeded(path.stem).random())
+    return [Script.read(path) for path in paths]
+
+
+def _spoken(script: Script, speakers: list[speech.Speaker]) -> Scene:
+    cast = script.cast(speakers)
+    return acted(script, lambda role, text: cast[role].say(text), is_lively(script.title))
+
+
+def _read(script: Script, held_out: bool) -> Scene:
+    needed = Counter()
+    for line in script.lines:
+        needed[line.speaker] += len(line.text) / 16
+    read = reading(needed, held_out, seeded(script.title))
+    return acted(script, lambda role, text: read(role, len(text) / 16), is_lively(script.title))
+
+
+def everyday() -> Iterator[Entry]:
+    for script in _scripts("train"):
+        yield Entry(script.title, partial(_spoken, script, speech.PIPER), _training_room)
+
+
+def everyday_kokoro() -> Iterator[Entry]:
+    for script in _scripts("train")[::-1]:
+        yield Entry(script.title, partial(_spoken, script, speech.KOKORO_TRAINING), _training_room)
+
+
+def everyday_test() -> Iterator[Entry]:
+    """Half are lively, in a simulated room. Half have a restaurant 15 dB under them."""
+    for script in _scripts("test"):
+        kind = Room.simulated if is_lively(script.title) else Room.plain
+        noise = HELD_OUT_NOISES[0] if seeded(script.title, "noise").random() < 0.5 else None
+        room = partial(kind, noise=noise, noise_db=15)
+        yield Entry(script.title, partial(_spoken, script, speech.KOKORO_HELD_OUT), room)
+
+
+def _windows(names: tuple[str, ...], seconds: int) -> list[tuple[str, int, int]]:
+    """Each meeting cut into windows, with the number of questions to one or two people in each."""
+    found = []
+    for name in names:
+        turns, gaze = annotations(name)
+        asked = [t.start for t in turns if (t.act or "")[:3] == "el." and 0 < len(t.to or ()) < 3]
+        until = min(max(end for _, end, _ in looks) for looks in gaze.values())
+        for start in range(30, int(until) - seconds // 2, seconds):
+            found.append((name, start, sum(start <= at < start + seconds - 4 for at in asked)))
+    return found
+
+
+def meetings(names: tuple[str, ...] = TRAINING_MEETINGS) -> Iterator[Entry]:
+    """The windows with the most questions come first, so that a part of the set is worth having."""
+    for name, start, _ in sorted(_windows(names, WINDOW_SECONDS), key=lambda window: -window[2]):
+        room = partial(Room.plain, noise=None, noise_db=0)
+        yield Entry(f"{name}-{start}", partial(meeting, name, start, WINDOW_SECONDS), room)
+
+
+def real_voices(held_out: bool = False) -> Iterator[Entry]:
+    """By turns with a meeting's timing and a script's. Held-out ones all have noise at 10 dB."""
+    noisy = partial(Room.simulated, noise=HELD_OUT_NOISES[0], noise_db=10)
+    room = noisy if held_out else _training_room
+    windows = _windows(HELD_OUT_MEETINGS if held_out else TRAINING_MEETINGS, REAL_WINDOW_SECONDS)
+    windows.sort(key=lambda window: seeded(window).random())
+    for (name, start, _), script in zip(
+        windows, _scripts("test" if held_out else "train"), strict=False
+    ):
+        made = partial(meeting, name, start, REAL_WINDOW_SECONDS, held_out)
+        yield Entry(f"{name}-{start}", made, room, has_words=False)
+        yield Entry(script.title, partial(_read, script, held_out), room, has_words=False)
+
+
+# Each set, and how many of its scenes are recorded.
+SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
+    "everyday": (everyday, 48),
+    "everyday-kokoro": (everyday_kokoro, 6),
+    "everyday-test": (everyday_test, 20),
+    "meetings": (meetings, 16),
+    "meetings-test": (partial(meetings, HELD_OUT_MEETINGS), 8),
+    "voices": (real_voices, 36),
+    "voices-test": (partial(real_voices, held_out=True), 12),
+}
+
+
+def entries(name: str) -> list[Entry]:
+    make, count = SETS[name]
+    return list(islice(make(), count))

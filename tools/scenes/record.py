@@ -1,0 +1,113 @@
+"""Plays a set of scenes through the live hearing stage, and keeps each one's trace and truth.
+
+    python -m tools.scenes.record SET
+
+What is already there is left, so it can be stopped and started, and run on several cores.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+from tools.scenes import WORK
+from tools.scenes.catalogue import Entry, entries
+from tools.scenes.conversations import Scene, seeded
+
+from sidecue_models import trace
+from sidecue_models.hearing.acoustics import loudness
+from sidecue_models.hearing.listener import Listener
+from sidecue_models.hearing.names import WearerNames
+from sidecue_models.hearing.segmentation import Segmenter
+from sidecue_models.hearing.speech import Speech, alone
+from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.voices import VoiceEncoder
+from sidecue_models.hearing.words import Recogniser, Word
+from sidecue_models.settings import ModelSettings
+
+
+class Sentences:
+    """Takes the recogniser's place where only the voices matter. It ends a sentence every 2.4 s."""
+
+    def words(self, samples: Samples, timed: bool, names: object = None) -> list[Word]:
+        starts = np.arange(0, len(samples) / RATE, 0.4)
+        ends = [i == len(starts) - 1 or (timed and i % 6 == 5) for i in range(len(starts))]
+        return [
+            Word(f"w{at}" + "." * end, at, at + 0.4) for at, end in zip(starts, ends, strict=True)
+        ]
+
+
+def sound_of(entry: Entry, scene: Scene, take: int = 0) -> Samples:
+    rng = seeded(entry.title, "room", take)
+    return entry.room(list(scene.tracks), rng).mix(scene.tracks, rng)
+
+
+def retaken(heard: Iterable[trace.Record], sound: Samples, voices: VoiceEncoder) -> Iterator:
+    """The same stretches and words, with each voice measured again in another mix of the sound."""
+    for record in heard:
+        if isinstance(record, Speech):
+            if not (record.clauses or record.so_far):
+                continue
+            stretch = record.stretch
+            samples = sound[max(0, round(stretch.start * RATE)) : round(stretch.end * RATE)]
+            voice = voices.voice(alone(samples, stretch))
+            record = replace(record, voice=voice, loudness=loudness(samples))
+        yield record
+
+
+def save(stem: Path, scene: Scene, records: Iterable[trace.Record]) -> None:
+    header = trace.Header(names=[scene.name] if scene.name else [])
+    with trace.writing(stem.with_suffix(trace.SUFFIX), header) as write:
+        for record in records:
+            write(record)
+    stem.with_suffix(".json").write_text(json.dumps(truth_of(scene)))
+
+
+def truth_of(scene: Scene) -> dict:
+    """As the scorer reads it, with what is needed to draw the faces."""
+    own = next((turn for turn in scene.turns if turn.speaker == "wearer"), None)
+    return {
+        "name": scene.name,
+        "enrol": own and [own.start, own.end],
+        "seconds": scene.seconds,
+        "turns": [vars(turn) for turn in scene.turns],
+        "seats": scene.seats,
+        "gaze": scene.gaze,
+        "loudness": {
+            seat: loudness(scene.tracks[seat]).astype(float).round(3).tolist()
+            for seat in scene.seats
+        },
+    }
+
+
+def main(name: str) -> None:
+    settings, folder = ModelSettings(), WORK / "traces" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    segmenter, voices, whisper = Segmenter(settings), VoiceEncoder(settings), Recogniser(settings)
+
+    def record(entry: Entry) -> None:
+        scene = entry.scene()
+        names = WearerNames([scene.name] if scene.name and entry.has_words else [])
+        listener = Listener(segmenter, voices, whisper if entry.has_words else Sentences(), names)
+        heard = [*listener.listen(0, sound_of(entry, scene)), *listener.finish()]
+        for take, seat in enumerate(scene.seats if scene.gaze and entry.has_words else (), start=1):
+            other = scene.seen_by(seat, seeded(entry.title, seat))
+            again = retaken(heard, sound_of(entry, other, take), voices)
+            save(folder / f"{entry.title}+{take}", other, again)
+        save(folder / entry.title, scene, heard)
+
+    for entry in entries(name):
+        try:
+            with FileLock(folder / f"{entry.title}.lock", timeout=0):
+                if not (folder / f"{entry.title}.json").exists():
+                    record(entry)
+                    print(entry.title, flush=True)
+        except Timeout:
+            continue
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

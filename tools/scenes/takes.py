@@ -1,0 +1,103 @@
+"""Recorded scenes, each taken several ways: with other faces and looks, or with no camera."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from heapq import merge
+from pathlib import Path
+
+from reenact import Turn
+from tools.scenes import WORK
+from tools.scenes.conversations import seeded
+from tools.scenes.faces import sightings
+from tools.scenes.gaze import Manner, gaze_of
+
+from sidecue_models import trace
+from sidecue_models.hearing.speech import Activity, Speech
+from sidecue_models.seeing.sighting import Sighting
+
+
+@dataclass(frozen=True)
+class Take:
+    path: Path
+    number: int = 0  # it picks the faces, and where people look
+    fps: float = 10
+    is_enrolled: bool = False
+    is_lively: bool = False
+    is_silent: bool = False  # the wearer's speech is left out
+
+    @property
+    def source(self) -> str:
+        """The script or the meeting. All the takes of one stay on one side of any split."""
+        title = self.path.stem
+        return title.split("-")[0] if self.is_meeting else title
+
+    @property
+    def is_meeting(self) -> bool:
+        return bool(self.truth["gaze"])
+
+    @property
+    def truth(self) -> dict:
+        return _truth(self.path)
+
+    @property
+    def turns(self) -> list[dict]:
+        return [t for t in self.truth["turns"] if not (self.is_silent and t["speaker"] == "wearer")]
+
+    @property
+    def names(self) -> list[str]:
+        return [name] if (name := self.truth["name"]) else []
+
+    def percepts(self) -> Iterator[trace.Percept]:
+        truth, rng = self.truth, seeded(self.path.stem, self.number)
+        own = [turn for turn in self.turns if turn["speaker"] == "wearer"]
+        if self.is_enrolled and own:  # with their first sentence that is long enough
+            said = next((turn for turn in own if turn["end"] - turn["start"] > 2), own[0])
+            yield trace.Enrolled(said["start"], said["end"])
+        seen: list[Sighting] = []
+        if self.fps:
+            manner = Manner.lively(rng) if self.is_lively else Manner()
+            turns = [Turn(**turn) for turn in truth["turns"]]
+            gaze = truth["gaze"] or gaze_of(turns, truth["seats"], manner, rng)
+            seen = sightings(truth, gaze, self.fps, self.is_lively, rng)
+        heard = self._without_wearer() if self.is_silent else _records(self.path)
+        yield from merge(
+            seen, heard, key=lambda p: p.time if isinstance(p, Sighting) else p.heard_at
+        )
+
+    def _without_wearer(self) -> Iterator[trace.Percept]:
+        for record in _records(self.path):
+            if isinstance(record, Speech):
+                span = record.stretch.start, record.stretch.end
+                if speaker_of([span], self.truth["turns"]) == "wearer":
+                    continue
+            elif speaker_of([(record.spoken_until - 0.3, record.spoken_until)], self.turns) is None:
+                ends = [turn["end"] for turn in self.turns if turn["end"] < record.spoken_until]
+                record = Activity(record.heard_at, max(ends, default=0))
+            yield record
+
+
+def speaker_of(spans: list | tuple, turns: list[dict]) -> str | None:
+    """Who truly spoke the most in these spans."""
+    seconds: dict[str, float] = {}
+    for start, end in spans:
+        for turn in turns:
+            if (shared := min(end, turn["end"]) - max(start, turn["start"])) > 0:
+                seconds[turn["speaker"]] = seconds.get(turn["speaker"], 0) + shared
+    return max(seconds, key=seconds.__getitem__, default=None)
+
+
+def recorded(*sets: str) -> list[Path]:
+    folders = (WORK / "traces" / name for name in sets)
+    return sorted(p.with_suffix(trace.SUFFIX) for folder in folders for p in folder.glob("*.json"))
+
+
+@cache
+def _truth(path: Path) -> dict:
+    return json.loads(path.with_suffix(".json").read_bytes())
+
+
+@cache
+def _records(path: Path) -> list[trace.Record]:
+    return list(trace.read_records(path))
