@@ -24,6 +24,8 @@ ASKING = re.compile(
 
 @dataclass(frozen=True)
 class Heard:
+    """A turn with the referent model's answer alone. Rules on its words stand in for the rest."""
+
     speaker: str | None
     text: str
     start: float
@@ -57,6 +59,13 @@ class Heard:
         return _excluding(self.to_wearer, self.about_wearer)
 
     @property
+    def threshold(self) -> float:
+        """How likely it must be for the wearer, to be cued at the default sensitivity."""
+        if self.names_wearer:
+            return thresholds.NAME
+        return thresholds.QUESTION if self.is_question else thresholds.STATEMENT
+
+    @property
     def mentions_wearer(self) -> float:
         if self.names_wearer:
             return 1 - self.for_wearer
@@ -72,6 +81,38 @@ class Heard:
             "said you": bool(YOU.search(self.text)),
         }
         return [reason for reason, holds in observed.items() if holds]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessed(Heard):
+    """A turn that the cue model has weighed, with its words and the doubt about who spoke."""
+
+    chance: float  # that it is meant for the wearer,
+    waits: float  # and that, if so, it waits for something from them
+    is_under_way: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        return self.speaker == WEARER
+
+    @property
+    def is_question(self) -> bool:
+        return self.waits >= 0.5
+
+    @property
+    def has_substance(self) -> bool:
+        return self.is_question or super().has_substance
+
+    @property
+    def for_wearer(self) -> float:
+        return self.chance
+
+    @property
+    def threshold(self) -> float:
+        """The more surely it waits for the wearer, the more it costs to miss it."""
+        if self.is_under_way:
+            return thresholds.UNDER_WAY
+        return thresholds.WAITING + (thresholds.TELLING - thresholds.WAITING) * (1 - self.waits)
 
 
 def _excluding(chance: float, rival: float) -> float:

@@ -1,6 +1,8 @@
 """Which turns are worth a cue. One that is wrong or late is worse than none."""
 
 import math
+import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -20,33 +22,39 @@ class Decision:
 
 
 @dataclass
-class _Exchange:
-    """The wearer and the player whom they were last cued about."""
+class _Cued:
+    """A personal cue, and what has been said since."""
 
-    partner: str | None
-    lively_at: float
-    has_reply: bool = False
+    heard: Heard
+    speaker: str | None
+    at: float
+    runs_until: float  # the end of the remark that it was for
+    replied_at: float | None = None  # when the wearer last spoke, while their exchange lasts
+    is_answered: bool = False
+
+    def may_be_by(self, speaker: str | None) -> bool:
+        return speaker == self.speaker or None in (speaker, self.speaker)
 
 
 class CuePolicy:
-    """Every turn passes through `consider`, in order, the wearer's own too."""
+    """Every turn passes through `consider`, in order, the wearer's own too. A turn may come more
+    than once, as it goes on and after it has ended. It still gets one cue."""
 
     def __init__(self, settings: WearerSettings | None = None) -> None:
         self.settings = settings or WearerSettings()
-        self._speaker_cued: dict[str | None, float] = {}  # the end of the turn last cued
+        self._cued: deque[_Cued] = deque(maxlen=8)  # newest last
         self._kind_cued: dict[CueKind, float] = {}
-        self._personal_at = -math.inf  # when the last personal cue was given
         self._shown_until = -math.inf
-        self._exchange: _Exchange | None = None
 
     def consider(self, heard: Heard, now: float) -> Decision | None:
-        in_exchange = self._follow_exchange(heard)
+        is_repeat = self._is_repeat(heard, now)
+        self._follow(heard)
         if heard.is_own or not heard.has_substance:
             return None
         for kind, chance in self._readings(heard):
             if not self.settings.cues.get(kind):
                 continue
-            if kind in PERSONAL_KINDS and self._is_repeat(heard, now, in_exchange):
+            if kind in PERSONAL_KINDS and is_repeat:
                 return None
             if decision := self._give(kind, chance, heard, now):
                 return decision
@@ -62,18 +70,21 @@ class CuePolicy:
 
     def is_for_wearer(self, heard: Heard) -> bool:
         """Whether it is sure enough for a personal cue, whatever the switches and cooldowns."""
-        threshold = thresholds.QUESTION if heard.is_question else thresholds.STATEMENT
-        return self._sure(heard.for_wearer, thresholds.NAME if heard.names_wearer else threshold)
+        return self._sure(heard.for_wearer, heard.threshold) or self._asks_again(heard)
 
     def dismiss(self) -> None:
         self._shown_until = -math.inf
 
+    def withdraw(self, kind: str, start: float) -> None:
+        """The cue for the speech that began then never reached the wearer, and holds back none."""
+        if kind in PERSONAL_KINDS:
+            self._cued = deque((c for c in self._cued if c.heard.start != start), self._cued.maxlen)
+        self._kind_cued = {other: at for other, at in self._kind_cued.items() if other != kind}
+        self.dismiss()
+
     def merge(self, source: str, into: str) -> None:
-        """Two labels were one person, who keeps the later cooldown."""
-        if (time := self._speaker_cued.pop(source, None)) is not None:
-            self._speaker_cued[into] = max(time, self._speaker_cued.get(into, time))
-        if self._exchange and self._exchange.partner == source:
-            self._exchange.partner = into
+        for cued in self._cued:
+            cued.speaker = into if cued.speaker == source else cued.speaker
 
     def _sure(self, chance: float, threshold: float) -> bool:
         return chance >= thresholds.at_sensitivity(threshold, self.settings.sensitivity)
@@ -92,20 +103,52 @@ class CuePolicy:
         if self._sure(heard.to_group, thresholds.GROUP):
             yield "group", heard.to_group
 
-    def _is_repeat(self, heard: Heard, now: float, in_exchange: bool) -> bool:
-        if now - self._personal_at < thresholds.ANY_SPEAKER_SECONDS:
+    def _asks_again(self, heard: Heard) -> bool:
+        cued = self._cued[-1] if self._cued else None
+        if not cued or cued.is_answered or not (heard.is_question and cued.heard.is_question):
+            return False
+        if cued.speaker != heard.speaker or heard.start - cued.at > thresholds.ASKED_AGAIN_SECONDS:
+            return False
+        words, before = (set(re.findall(r"\w+", h.text.casefold())) for h in (heard, cued.heard))
+        return len(words & before) > thresholds.ASKED_AGAIN_SHARE * max(len(words), len(before))
+
+    def _is_repeat(self, heard: Heard, now: float) -> bool:
+        """Whether the wearer already knows what a personal cue for this turn would tell them."""
+        if self._cued and now - self._cued[-1].at < thresholds.ANY_SPEAKER_SECONDS:
             return True
-        is_long = now - self._personal_at >= thresholds.LONGEST_EXCHANGE_SECONDS
-        # A name says that the wearer has drifted off.
-        if in_exchange and not (heard.names_wearer or (heard.is_question and is_long)):
-            return True
-        for speaker, time in self._speaker_cued.items():
-            if speaker == heard.speaker and heard.end - time < thresholds.SAME_SPEAKER_SECONDS:
-                return True
-            is_unsure = speaker is None or heard.speaker is None
-            if is_unsure and heard.end - time < thresholds.UNSURE_SPEAKER_SECONDS:
-                return True
-        return False
+        return any(self._covers(cued, heard) for cued in self._cued)
+
+    def _covers(self, cued: _Cued, heard: Heard) -> bool:
+        if heard.start < cued.heard.end - 0.2 and cued.heard.start < heard.end:
+            return True  # the same speech, whoever it is now thought to be from
+        if not cued.may_be_by(heard.speaker):
+            return False
+        is_sure = heard.speaker == cued.speaker
+        lasts = thresholds.SAME_SPEAKER_SECONDS if is_sure else thresholds.UNSURE_SPEAKER_SECONDS
+        is_recent = heard.start - cued.heard.end < lasts
+        goes_on = heard.start - cued.runs_until < thresholds.RUNS_ON_SECONDS
+        if heard.names_wearer:  # it says that the wearer has drifted off
+            return is_recent and goes_on and not cued.is_answered
+        if heard.is_question:
+            return is_recent and (goes_on or cued.is_answered)
+        return is_recent or goes_on or self._is_lively(cued, heard.start)
+
+    def _follow(self, heard: Heard) -> None:
+        for cued in self._cued:
+            if heard.start < cued.heard.start:
+                continue
+            if heard.speaker == WEARER:
+                is_reply = heard.start - cued.runs_until < thresholds.EXCHANGE_SECONDS
+                if is_reply or self._is_lively(cued, heard.start):
+                    cued.replied_at, cued.is_answered = heard.end, True
+            elif not cued.may_be_by(heard.speaker):
+                cued.replied_at = None if heard.has_substance else cued.replied_at
+            elif heard.start - cued.runs_until < thresholds.RUNS_ON_SECONDS:
+                cued.runs_until = max(cued.runs_until, heard.end)
+
+    def _is_lively(self, cued: _Cued, time: float) -> bool:
+        """Whether the wearer is in an exchange with the player whom they were cued about."""
+        return cued.replied_at is not None and time - cued.replied_at < thresholds.EXCHANGE_SECONDS
 
     def _give(self, kind: CueKind, chance: float, heard: Heard, now: float) -> Decision | None:
         """A personal cue takes the display from any other. The other kinds never do."""
@@ -113,8 +156,7 @@ class CuePolicy:
         if now > expires_at:
             return None
         if kind in PERSONAL_KINDS:
-            self._speaker_cued[heard.speaker], self._personal_at = heard.end, now
-            self._exchange = _Exchange(heard.speaker, heard.end)
+            self._cued.append(_Cued(heard, heard.speaker, now, heard.end))
         elif (
             now < self._shown_until
             or now - max(self._kind_cued.values(), default=-math.inf)
@@ -127,21 +169,8 @@ class CuePolicy:
             return Decision(kind, None, chance, [], expires_at)
         return Decision(kind, heard.speaker, chance, heard.reasons, expires_at)
 
-    def _follow_exchange(self, heard: Heard) -> bool:
-        """Whether this turn carries on an exchange in which the wearer has already replied."""
-        exchange = self._exchange
-        if exchange is None or heard.start - exchange.lively_at >= thresholds.EXCHANGE_SECONDS:
-            self._exchange = None
-        elif heard.speaker == WEARER:
-            exchange.lively_at, exchange.has_reply = heard.end, True
-        elif heard.speaker is None or heard.speaker == exchange.partner:
-            if exchange.has_reply and self.is_for_wearer(heard):
-                exchange.lively_at = heard.end
-                return True
-        elif heard.has_substance:  # a third person has the floor
-            self._exchange = None
-        return False
-
     def _is_in_exchange(self, time: float) -> bool:
-        exchange = self._exchange
-        return exchange is not None and time - exchange.lively_at < thresholds.EXCHANGE_SECONDS
+        return any(
+            time - cued.heard.end < thresholds.EXCHANGE_SECONDS or self._is_lively(cued, time)
+            for cued in self._cued
+        )

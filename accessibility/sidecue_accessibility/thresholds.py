@@ -1,10 +1,12 @@
 """Every number that decides whether a cue is given."""
 
 # How sure Sidecue must be. Raising one gives fewer wrong cues, and misses more right ones.
-# Chosen on the training meetings, as annotated and as re-enacted by `tools/render_scenes.sh tune`.
-QUESTION = 0.35
-NAME = 0.6  # for any turn with the wearer's name in it, which may be talk about them
-STATEMENT = 0.75  # nobody waits for a reply, and from 0.6 to here only half are for the wearer
+# `tools/fitting/cue.py` prints the curve that the first three were chosen on.
+WAITING = 0.4  # for a turn that surely waits for something from the wearer,
+TELLING = 0.85  # and for one that surely does not
+UNDER_WAY = 0.85  # the turn will be weighed again at its end, so nothing is lost by waiting
+# For callers that give the policy the referent model's answer, without the cue model's.
+QUESTION, NAME, STATEMENT = 0.35, 0.6, 0.75
 MENTIONED = 0.6
 GROUP = 0.7
 NEXT = 0.6
@@ -19,11 +21,14 @@ CUE_LIFETIME_SECONDS = 3.0  # from the end of the speech
 
 # No second cue within these times. Raising one is calmer, and hides more follow-up questions.
 ANY_SPEAKER_SECONDS = 2.0  # so that the first can be read
-SAME_SPEAKER_SECONDS = 8.0
+SAME_SPEAKER_SECONDS = 8.0  # it does not hold for a question that the wearer has left unanswered
 UNSURE_SPEAKER_SECONDS = 4.0  # where one of the two is "Someone", and so may be the other
 EXCHANGE_SECONDS = 6.0  # once the wearer has replied, the lull that ends their exchange
-LONGEST_EXCHANGE_SECONDS = 20.0  # after this a question is news again, even from the same person
 SAME_KIND_SECONDS = 20.0  # for mentioned, group and next
+
+RUNS_ON_SECONDS = 0.9  # one speaker's turns this close together are one remark, and get one cue
+# A question that has this share of a cued one's words, this soon after it, asks it again.
+ASKED_AGAIN_SHARE, ASKED_AGAIN_SECONDS = 0.5, 20.0
 
 
 def at_sensitivity(threshold: float, sensitivity: int) -> float:

@@ -1,11 +1,22 @@
 """What a conversation reports. Chances are keyed by label, such as "Player2", or "group"."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from PIL import Image
 
-from sidecue_models.people.roster import Merged
 from sidecue_models.referent.frames import Mark
+
+Moment = Literal["under way", "ended", "unanswered"]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The cue model's answer about a turn, at one moment."""
+
+    for_wearer: float  # the chance that it is meant for the wearer,
+    waits: float  # and that, if so, it waits for something from them
+    moment: Moment = "ended"
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,28 @@ class Turn:
     prompt: str  # the words that the referent model read,
     frame: Image.Image | None  # and the frame that came before them
     about: dict[str, float] = field(default_factory=dict)  # whom its "he" or "she" means, if any
+    assessment: Assessment | None = None  # None where no cue model is loaded
+    is_ignored: bool = False  # the wearer wants no cues from this voice
+
+
+@dataclass(frozen=True)
+class UnderWay:
+    """A turn as far as it has got. It will be reported again when it has ended."""
+
+    turn: Turn
+
+
+@dataclass(frozen=True)
+class SecondLook:
+    """The newest turn, assessed again because nobody has answered it."""
+
+    turn: Turn
+
+
+@dataclass(frozen=True)
+class Merged:
+    source: int
+    into: int
 
 
 @dataclass(frozen=True)
@@ -48,4 +81,16 @@ class Seen:
     marks: list[Mark]
 
 
-Event = Turn | Forecast | NameHeard | Merged | Seen
+@dataclass(frozen=True)
+class Answer:
+    """What the referent model made of a turn. Only a trace is told."""
+
+    asked: str  # a digest of every line that it had read, and of who was listening
+    prompt: str
+    to: dict[str, float]
+    about: dict[str, float]
+    name: NameHeard | None
+    vlm: dict[str, float]  # `to`, by the vision-language model alone
+
+
+Event = Turn | UnderWay | SecondLook | Forecast | NameHeard | Merged | Seen

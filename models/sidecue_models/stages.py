@@ -1,38 +1,42 @@
 """Every model, loaded once. Sessions share them, and hold only their own state."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from PIL import Image
 
+from sidecue_models.cue.model import CueModel
+from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser
+from sidecue_models.people.identifier import SpeakerModel
 from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
+from sidecue_models.trace import Recorder
 
 
 @dataclass(frozen=True)
 class Stages:
-    segmenter: Segmenter
-    voices: VoiceEncoder
-    recogniser: Recogniser
+    segmenter: Segmentation
+    voices: SpeakerEmbedding
+    recogniser: Recognition
     referent: Referent
     detectors: Detectors
+    speakers: SpeakerModel | None = None  # by default the shipped one, on `voices.match`
+    cue: CueModel | None = None  # without one, the policy has the referent model's answer alone
+    recorder: Recorder | None = None  # it is given a session's trace
 
     @classmethod
     def load(cls, settings: ModelSettings) -> "Stages":
         """Fetch what is missing, load it all, and run each model once so that it is warm."""
         # Two threads on a busy machine are five times slower than one.
         torch.set_num_threads(1)
-        # It advises upgrading the segmentation checkpoint, which is whisperx's to do.
-        logging.getLogger("lightning.pytorch.utilities.migration.utils").disabled = True
         detectors = Detectors(settings)  # first, since a missing system library shows here
         try:
             stages = cls(
@@ -41,6 +45,8 @@ class Stages:
                 Recogniser(settings),
                 Referent.load(settings, live=True),
                 detectors,
+                SpeakerModel.load(settings.voice_match if settings.voices else None),
+                CueModel.load(),
             )
             stages._warm_up()
         except BaseException:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidecue_accessibility import thresholds
-from sidecue_accessibility.heard import Heard
+from sidecue_accessibility.heard import Assessed, Heard
 from sidecue_accessibility.policy import CuePolicy
 from sidecue_accessibility.settings import KINDS, PERSONAL_KINDS, WearerSettings
 
@@ -128,12 +128,52 @@ def test_a_late_cue_is_dropped_and_starts_no_cooldown():
 def test_the_cooldown_is_long_for_one_speaker_and_short_for_the_next():
     short, long = thresholds.ANY_SPEAKER_SECONDS, thresholds.SAME_SPEAKER_SECONDS
     others = at(short - 0.1, speaker="Player1"), at(short, speaker="Player1")
-    assert cued(at(0), *others, at(long - 0.1), at(long)) == [0, short, long]
+    assert cued(at(0), *others, at(long, TOLD), at(long + 2, TOLD)) == [0, short, long + 2]
+
+
+@pytest.mark.parametrize("again", [ASKED, CALLED, replace(ASKED, text="Did you hear me?")])
+def test_a_question_that_is_left_unanswered_is_cued_again(again):
+    assert cued(at(0), at(4, again), at(8, again)) == [0, 4, 8]
+
+
+def test_a_question_that_is_asked_again_is_cued_however_doubtful_it_is():
+    again = at(4, text="Sorry, what do you think?", to_wearer=0.05)
+    assert cued(at(0), again) == [0, 4]
+    assert cued(at(0), replace(again, text="Is the kettle on?")) == [0]
+    assert cued(at(0), at(2, REPLY), replace(again, start=14, end=15)) == [0]
+
+
+def test_a_remark_gets_one_cue_however_often_it_is_weighed():
+    early, whole = replace(ASKED, start=0, end=2), replace(ASKED, start=0, end=6, speaker="Player3")
+    assert cued(early, whole, whole) == [2]
+    assert cued(at(0, TOLD), at(1.5), at(3), at(4.5)) == [0]
+
+
+def test_a_cue_that_was_never_delivered_holds_back_no_other():
+    policy = CuePolicy()
+    assert policy.consider(at(0, TOLD), 0)
+    assert not policy.consider(at(3, TOLD), 3)
+    policy.withdraw("addressed", at(0).start)
+    assert policy.consider(at(5, TOLD), 5)
+
+
+def assessed(chance, waits, **changes):
+    heard = replace(ASKED, text="Pass the salt over.", to_wearer=0, may_be_wearer=True)
+    return Assessed(**vars(heard), chance=chance, waits=waits, **changes)
+
+
+def test_the_cue_models_answer_takes_the_place_of_the_rules_on_words():
+    likely = (thresholds.WAITING + thresholds.TELLING) / 2
+    assert kind_of(assessed(likely, waits=0.99)) == "question"
+    assert kind_of(assessed(likely, waits=0.01), CuePolicy()) is None
+    assert kind_of(assessed(0.99, waits=0.01)) == "addressed"
+    assert kind_of(assessed(likely, waits=0.99, is_under_way=True), CuePolicy()) is None
 
 
 def test_someone_may_be_the_player_who_was_just_cued():
     wait = thresholds.UNSURE_SPEAKER_SECONDS
-    assert cued(at(0), at(wait - 0.1, speaker=None), at(wait, speaker=None)) == [0, wait]
+    told = replace(TOLD, speaker=None)
+    assert cued(at(0), at(wait - 1, told), at(wait + 1, told)) == [0, wait + 1]
 
 
 def test_turns_that_are_reported_together_give_one_cue():
@@ -143,11 +183,12 @@ def test_turns_that_are_reported_together_give_one_cue():
 
 
 def test_an_exchange_that_the_wearer_is_in_gets_no_repeat():
-    assert cued(*exchange_until(LONG), at(LONG)) == [0]
+    assert cued(*exchange_until(6), at(6)) == [0]
+    assert cued(*exchange_until(LONG), at(LONG, TOLD)) == [0]
 
 
 def test_late_in_a_long_exchange_a_question_is_cued_and_a_statement_is_not():
-    late = thresholds.LONGEST_EXCHANGE_SECONDS + 2
+    late = LONG
     assert cued(*exchange_until(late), at(late)) == [0, late]
 
 
@@ -184,7 +225,7 @@ def test_the_cooldown_follows_a_merge():
     policy, soon = CuePolicy(), thresholds.SAME_SPEAKER_SECONDS - 0.1
     assert policy.consider(at(0, speaker="Player4"), now=0)
     policy.merge("Player4", "Player2")
-    assert policy.consider(at(soon), now=soon) is None
+    assert policy.consider(at(soon, TOLD), now=soon) is None
 
 
 def test_a_lesser_cue_never_hides_or_holds_back_a_personal_one():

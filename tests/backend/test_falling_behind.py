@@ -1,3 +1,6 @@
+import numpy as np
+
+from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.health import HealthMonitor
 from sidecue_backend.stream.load_shedding import FrameThrottle
 
@@ -29,3 +32,20 @@ def test_sound_that_was_missed_shows_for_long_enough_to_read():
 def test_a_strained_session_takes_five_frames_a_second_before_any_sound_waits():
     shutter = FrameThrottle()
     assert sum(shutter.admits(n / 10, n / 10, 0, is_strained=True) for n in range(100)) == 50
+
+
+def test_few_frames_are_looked_at_in_a_quiet_room_until_the_sound_stirs():
+    throttle, rng = FrameThrottle(), np.random.default_rng(0)
+
+    def frames(start, end, level):
+        admitted = 0
+        for time in np.arange(start * 10, end * 10) / 10:
+            throttle.hear(Audio(time, rng.normal(0, level, 1600).astype(np.float32)))
+            admitted += throttle.admits(time, time + 0.1, 0)
+        return admitted
+
+    assert frames(0, 2, 0.01) == 20
+    frames(2, 5, 0.01)
+    assert frames(5, 15, 0.01) == 20
+    assert frames(15, 45, 0.01) < 32
+    assert frames(45, 46, 0.03) == 10

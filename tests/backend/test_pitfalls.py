@@ -13,13 +13,8 @@ from sidecue_backend.session.pcm import Audio
 from sidecue_bridge.link import stream_url
 from sidecue_bridge.protocol import Cue, Hello, Kind, Media, Wearer
 from sidecue_bridge.recording import AUDIO
-from sidecue_models.hearing.floor import Stretch
-from sidecue_models.hearing.listener import Speech
 from sidecue_models.hearing.tape import RATE
-from sidecue_models.hearing.voices import Voice
 from sidecue_models.hearing.words import Word
-from sidecue_models.people.lips import Glimpse
-from sidecue_models.people.roster import Roster
 from sidecue_models.referent.model import Referent
 
 
@@ -55,26 +50,6 @@ def test_a_name_alone_cues_from_someone_and_a_click_harms_nothing(seconds):
     stages = fake_stages(recogniser=Curt(), referent=Referent(Called()))
     [cue] = cues(stages, talk(0.5, (REMARK, 0.025), 1, (QUESTION, seconds), 1))
     assert (cue.speaker, cue.text) == (None, "Someone asked you a question")
-
-
-@pytest.mark.parametrize(
-    ("seconds", "overlapped", "is_learnt"), [(3, 0, True), (0.5, 0, False), (3, 0.8, False)]
-)
-def test_a_speaker_is_known_after_an_hour_and_doubtful_sound_changes_no_profile(
-    seconds, overlapped, is_learnt
-):
-    roster = Roster(0.91)
-
-    def say(person, at, seconds=3, overlapped=0):
-        stretch = Stretch(at, at + seconds, 0, True, overlapped)
-        speech = Speech(stretch, Voice(np.eye(3)[person], seconds, -20), None)
-        return roster.attribute(speech, Glimpse({}, 0)).speaker
-
-    assert [say(1, 0), say(2, 10), say(1, 3600)] == [1, 2, 1]
-    before = {profile.player: profile.voice.seconds for profile in roster._profiles}
-    say(2, 3610, seconds, overlapped)
-    after = {profile.player: profile.voice.seconds for profile in roster._profiles}
-    assert after == before | {2: before[2] + seconds * is_learnt}
 
 
 class Broken:

@@ -23,8 +23,15 @@ from sidecue_bridge.protocol import (
     Wearer,
 )
 from sidecue_bridge.recording import AUDIO
-from sidecue_models.events import Forecast, NameHeard, Turn
-from sidecue_models.people.roster import Merged
+from sidecue_models.events import (
+    Assessment,
+    Forecast,
+    Merged,
+    NameHeard,
+    SecondLook,
+    Turn,
+    UnderWay,
+)
 
 ASKED = Turn(
     start=9,
@@ -149,6 +156,40 @@ def test_words_that_turn_out_to_be_the_wearers_own_are_no_recap():
     session = new_session()
     due(session, ASKED, Merged(2, 0))
     assert session.act(AskRecap(), 20)[0].words is None
+
+
+def weighed(turn, chance, moment="ended", **changes):
+    return replace(turn, assessment=Assessment(chance, 0.9, moment), **changes)
+
+
+def test_a_long_turn_is_cued_while_it_goes_on_and_no_word_is_told_twice():
+    session = new_session(subscribe=["turn"])
+    opening = weighed(ASKED, 0.99, "under way", text="Sam, when you...")
+    whole = weighed(ASKED, 0.99, text="Sam, when you have time, come here.", end=14, heard_at=14)
+    assert due(session, UnderWay(weighed(opening, 0.5, "under way"))) == []
+    first, cue, rest = due(session, UnderWay(opening), whole)
+    assert (cue.turn, cue.end, first.for_wearer) == (first.id, 10, 0.99)
+    assert (rest.start, rest.end, rest.text) == (10, 14, "have time, come here.")
+    assert session.act(AskRecap(), 15)[0].words == whole.text
+
+
+def test_a_second_look_cues_a_doubtful_question_and_never_a_cued_one():
+    again = SecondLook(weighed(ASKED, 0.9, "unanswered", heard_at=12.5))
+    turn, cue = due(new_session(subscribe=["turn"]), weighed(ASKED, 0.2), again)
+    assert (cue.turn, cue.confidence) == (turn.id, 0.9)
+    assert len(due(new_session(), weighed(ASKED, 0.9), again)) == 1
+
+
+def test_an_ignored_voice_gives_no_cue_and_no_recap():
+    session = new_session()
+    assert due(session, weighed(ASKED, 0.99, is_ignored=True)) == []
+    assert session.act(AskRecap(), 11)[0].words is None
+
+
+def test_a_call_in_what_was_taken_for_the_wearers_voice_is_from_someone():
+    assert due(new_session(), weighed(ASKED, 0.6, speaker=0)) == []
+    [cue] = due(new_session(), weighed(ASKED, 0.99, speaker=0))
+    assert cue.text == "Someone asked you a question"
 
 
 def test_speech_from_before_a_pause_never_cues():

@@ -9,12 +9,14 @@ from hypothesis import strategies as st
 
 from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
+from sidecue_models.hearing.acoustics import final_rise
 from sidecue_models.hearing.floor import HOP_SAMPLES
-from sidecue_models.hearing.listener import Listener, finished_words
+from sidecue_models.hearing.listener import Listener
+from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.nearness import dryness
+from sidecue_models.hearing.speech import finished_words, without_repeat
 from sidecue_models.hearing.tape import RATE, Tape
 from sidecue_models.hearing.words import Word
-from sidecue_models.people.profile import likeness
 
 
 def clauses_of(sound, cuts=None):
@@ -69,6 +71,65 @@ def test_a_turn_starts_where_its_speaker_began_under_somebody_else():
     sound = talk(1, (REMARK, 1.5), 2) + talk(2, (QUESTION, 1.5), 1)
     spans = [(start, end) for start, end, _, _ in clauses_of(sound)]
     assert np.array(spans) == pytest.approx(np.array([(1, 2.5), (2, 3.5)]), abs=0.05)
+
+
+def test_speech_that_lies_wholly_under_somebody_elses_is_reported_without_words():
+    sound = talk(1, (REMARK, 2), 2) + talk(1.6, (QUESTION, 0.8), 2.6)
+    remark, under = clauses_of(sound)
+    assert (remark[2], under[2]) == (fakes.SCRIPT[REMARK], "")
+    assert under[:2] == pytest.approx((1.6, 2.4), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("first", "pause", "texts"),
+    [
+        ("Could you...", 0.4, ["Could you pass it?"]),
+        ("Could you", 1.0, ["Could you", "Could you"]),
+        ("Thank you.", 0.4, ["Thank you.", "Thank you."]),
+    ],
+)
+def test_an_unfinished_sentence_carries_on_across_a_short_pause(first, pause, texts):
+    def words(samples, timed, names):
+        text = first if len(samples) < 1.5 * RATE else "Could you pass it?"
+        return [Word(word, 0, 1) for word in text.split()]
+
+    listener = Listener(fakes.Segmenter(), fakes.Voices(), SimpleNamespace(words=words))
+    heard = listener.hear(0, talk(1, (QUESTION, 0.7), pause, (QUESTION, 0.7), 2))
+    assert [clause.text for speech in heard for clause in speech.clauses] == texts
+
+
+def test_the_opening_of_a_long_turn_is_read_for_a_wearer_who_has_a_name():
+    def read_at(names):
+        listener = Listener(fakes.Segmenter(), fakes.Voices(), fakes.Recogniser(), names)
+        heard = listener.hear(0, talk(1, (REMARK, 2.4), 1))
+        return [speech.heard_at for speech in heard if speech.so_far]
+
+    assert read_at(WearerNames([])) == []
+    assert read_at(WearerNames(["Sam"])) == [pytest.approx(2.4, abs=0.25)]
+
+
+def test_words_from_the_end_of_an_overlapping_turn_are_not_repeated():
+    before, words = ([Word(w, 0, 0) for w in t.split()] for t in ("by the door.", "The door? Why?"))
+    assert without_repeat(words, before) == words[2:]
+    assert without_repeat(words, before[:1]) == words
+
+
+def test_a_stretch_that_the_recogniser_fails_on_is_not_tried_again():
+    def words(*_):
+        raise RuntimeError
+
+    listener = Listener(fakes.Segmenter(), fakes.Voices(), SimpleNamespace(words=words))
+    with pytest.raises(RuntimeError):
+        list(listener.hear(0, talk(1, (QUESTION, 1.5), 1)))
+    assert list(listener.hear(listener.heard_until, talk(3))) == []
+
+
+@pytest.mark.parametrize("semitones", [-4, 0, 5])
+def test_the_pitch_of_the_last_syllable_is_measured_against_the_rest(semitones):
+    hertz = np.repeat([150, 150 * 2 ** (semitones / 12)], [RATE, RATE // 4])
+    sound = (np.cumsum(hertz / RATE) % 1 - 0.5).astype(np.float32)
+    assert final_rise(sound) == pytest.approx(semitones, abs=0.3)
+    assert final_rise(np.random.default_rng(0).normal(size=RATE).astype(np.float32)) is None
 
 
 def test_a_scrap_of_sound_straight_after_a_turn_is_not_read():
@@ -134,7 +195,9 @@ def test_the_real_segmenter_tells_speech_from_silence(stages, demo):
 def test_the_real_encoder_tells_voices_apart(stages, demo):
     spans = (1.2, 3.8), (24.7, 27.2), (4.7, 7)
     woman, again, man = (stages.voices.voice(demo(*span)) for span in spans)
-    assert likeness(woman, again) > stages.voices.match > likeness(woman, man)
+    space = stages.speakers.space
+    woman, again, man = map(space.place, (woman, again, man))
+    assert space.log_odds(woman, again) > 0 > space.log_odds(woman, man)
     assert stages.voices.voice(demo(2, 2.025)) is None
 
 

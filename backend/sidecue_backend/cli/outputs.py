@@ -35,6 +35,11 @@ class PlainPrinter:
 
     def __call__(self, message: ServerMessage, received: float | None) -> None:
         match message:
+            case Turn(text=""):
+                minutes, seconds = divmod(message.start, 60)
+                self._print(
+                    f"{minutes:2.0f}:{seconds:04.1f}  {_name(message.speaker)}, at the same time"
+                )
             case Turn():
                 minutes, seconds = divmod(message.start, 60)
                 whom = max(message.to, key=message.to.__getitem__)

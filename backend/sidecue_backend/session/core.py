@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.session.presenter import Presenter
-from sidecue_bridge.protocol import Action, End, Enrol, Hello, Pause, ServerMessage, Settings
+from sidecue_bridge.protocol import Action, Cue, End, Enrol, Hello, Pause, ServerMessage, Settings
 from sidecue_models.conversation import Conversation
 from sidecue_models.events import Event
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.seeing.viewer import Viewer, decode
 from sidecue_models.stages import Stages
+from sidecue_models.trace import Record
 
 Input = Audio | Sighting | Enrol | Pause | End
 
@@ -56,6 +57,11 @@ class Session:
             case Pause() | End():
                 yield from self._conversation.finish()
 
+    def replay(self, record: Record) -> Iterator[Event]:
+        """Take a trace's record, in place of the sound or the frame that it came from."""
+        self._conversation.forecasts = self._presenter.wants_forecasts
+        return self._conversation.follow([record])
+
     def tell(self, events: Iterable[Event], now: float | None) -> Iterator[ServerMessage]:
         """The messages that follow from these events, given that the capture clock reads `now`.
 
@@ -68,6 +74,10 @@ class Session:
     def act(self, action: Action, now: float) -> list[ServerMessage]:
         """Do what the wearer asks, and give the answer. A refusal raises ProtocolError."""
         return self._presenter.act(action, now)
+
+    def withdraw(self, cue: Cue) -> None:
+        """It was never delivered, so it starts no cooldown."""
+        self._presenter.withdraw(cue)
 
     def is_due(self, message: ServerMessage) -> bool:
         return self._presenter.is_due(message)

@@ -3,11 +3,12 @@
 import base64
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from itertools import count
 
 from sidecue_accessibility import thresholds, wording
-from sidecue_accessibility.heard import WEARER, Heard
+from sidecue_accessibility.heard import WEARER, Assessed, Heard
 from sidecue_accessibility.layout import Screen
 from sidecue_accessibility.players import PlayerNames
 from sidecue_accessibility.policy import CuePolicy, Decision
@@ -15,11 +16,20 @@ from sidecue_accessibility.recap import LastWords
 from sidecue_accessibility.theme import Theme
 from sidecue_bridge import protocol
 from sidecue_bridge.protocol import Direction, ProtocolError, ServerMessage, WearerSettings
-from sidecue_models.events import Event, Forecast, NameHeard, Seen, Turn
+from sidecue_models.events import (
+    Event,
+    Forecast,
+    Merged,
+    NameHeard,
+    SecondLook,
+    Seen,
+    Turn,
+    UnderWay,
+)
 from sidecue_models.people.players import GROUP, label
-from sidecue_models.people.roster import Merged
 
 AHEAD_DEGREES = 12
+SAME_MOMENT_SECONDS = 0.2
 BY_SUBSCRIPTION = frozenset({"turn", "forecast", "people", "prompt"})
 
 
@@ -30,6 +40,8 @@ class Presenter:
         self._players, self._last_words = PlayerNames(), LastWords()
         self._turn_numbers, self._cue_numbers = count(1), count(1)
         self._newest_turn: tuple[str, Heard] | None = None
+        self._told_early: Turn | None = None
+        self._is_recalled = False  # the newest turn is among the last words
         self._newest_cue: str | None = None
         self._continued_at = -math.inf
         self.settings = protocol.Settings()
@@ -46,6 +58,10 @@ class Presenter:
         match event:
             case Turn():
                 yield from self._tell_turn(event, event.heard_at if now is None else now)
+            case UnderWay(turn):
+                yield from self._tell_early(turn, turn.heard_at if now is None else now)
+            case SecondLook(turn):
+                yield from self._tell_again(turn, turn.heard_at if now is None else now)
             case Forecast():
                 yield from self._tell_forecast(event, event.heard_at if now is None else now)
             case NameHeard() if self._players.offer(label(event.player), event.name, event.chance):
@@ -104,8 +120,61 @@ class Presenter:
         self._screen = Screen(self._display, wearer) if self._display else None
         return self.settings
 
-    def _tell_turn(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
-        told = protocol.Turn(
+    def withdraw(self, cue: protocol.Cue) -> None:
+        """It was dropped before it reached the wearer."""
+        self._policy.withdraw(cue.kind, cue.start)
+
+    def _tell_early(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
+        """A cue always follows its turn, so the speech so far is told as a turn of its own."""
+        heard = self._heard(turn)
+        if heard.is_own or not self._policy.is_for_wearer(heard):
+            return
+        if self._may_cue(heard, turn) and (decision := self._policy.consider(heard, now)):
+            yield (told := self._message(turn))
+            self._newest_turn, self._told_early = (told.id, heard), turn
+            yield self._cue(decision, told.id, heard, self._direction(turn.place))
+
+    def _tell_again(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
+        heard = self._heard(turn)
+        if self._newest_turn and self._may_cue(heard, turn) and self._policy.is_for_wearer(heard):
+            if not self._is_recalled:
+                self._recall(heard)
+            if decision := self._policy.consider(heard, now):
+                yield self._cue(decision, self._newest_turn[0], heard, self._direction(turn.place))
+
+    def _recall(self, heard: Heard) -> None:
+        is_likely = heard.for_wearer >= thresholds.RECAP or self._policy.is_for_wearer(heard)
+        self._is_recalled = is_likely and heard.has_substance and not heard.is_own
+        if self._is_recalled:
+            self._last_words.add(heard)
+
+    def _heard(self, turn: Turn) -> Heard:
+        heard = Heard(
+            speaker=None if turn.speaker is None else label(turn.speaker),
+            text=turn.text,
+            start=round(turn.start, 2),
+            end=round(turn.end, 2),
+            to_wearer=turn.to.get(WEARER, 0.0),
+            to_group=turn.to.get(GROUP, 0.0),
+            about_wearer=turn.about.get(WEARER, 0.0),
+            names_wearer=turn.names_wearer,
+            faced_wearer=turn.faced_wearer,
+            may_be_wearer=turn.may_be_wearer,
+        )
+        if (weighed := turn.assessment) is None:
+            return heard
+        assessed = Assessed(
+            **vars(heard),
+            chance=weighed.for_wearer,
+            waits=weighed.waits,
+            is_under_way=weighed.moment == "under way",
+        )
+        # People do not address themselves, so that voice was taken for the wearer's in error.
+        is_mistaken = assessed.is_own and weighed.for_wearer > thresholds.TELLING
+        return replace(assessed, speaker=None) if is_mistaken else assessed
+
+    def _message(self, turn: Turn) -> protocol.Turn:
+        return protocol.Turn(
             id=f"t{next(self._turn_numbers)}",
             start=round(turn.start, 2),
             end=round(turn.end, 2),
@@ -113,25 +182,34 @@ class Presenter:
             text=turn.text,
             to=_rounded(turn.to),
             about=_rounded(turn.about),
+            for_wearer=round(turn.assessment.for_wearer, 4) if turn.assessment else None,
         )
-        heard = Heard(
-            speaker=told.speaker,
-            text=told.text,
-            start=told.start,
-            end=told.end,
-            to_wearer=told.to.get(WEARER, 0.0),
-            to_group=told.to.get(GROUP, 0.0),
-            about_wearer=told.about.get(WEARER, 0.0),
-            names_wearer=turn.names_wearer,
-            faced_wearer=turn.faced_wearer,
-            may_be_wearer=turn.may_be_wearer,
-        )
+
+    def _untold(self, turn: Turn) -> Turn | None:
+        """What is left of a turn whose beginning was told early."""
+        early = self._told_early
+        if early is None or turn.start >= early.end - SAME_MOMENT_SECONDS:
+            return turn
+        words, told = turn.text.split(), early.text.split()
+        if turn.end <= early.end + SAME_MOMENT_SECONDS:
+            self._told_early = replace(early, text=" ".join(told[len(words) :]))
+            return None
+        self._told_early = None
+        return replace(turn, start=early.end, text=" ".join(words[len(told) :]))
+
+    def _tell_turn(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
+        if not turn.text:  # it lay under somebody else's speech
+            yield self._message(turn)
+            return
+        heard, rest = self._heard(turn), self._untold(turn)
+        if not turn.is_ignored:
+            self._recall(heard)
+        if rest is None:
+            self._policy.consider(heard, math.inf)  # too late for a cue, but it follows the talk
+            return
+        yield (told := self._message(rest))
         self._newest_turn = told.id, heard
-        yield told
-        is_likely = heard.for_wearer >= thresholds.RECAP or self._policy.is_for_wearer(heard)
-        if is_likely and heard.has_substance and not heard.is_own:
-            self._last_words.add(heard)
-        if self._may_cue(heard) and (decision := self._policy.consider(heard, now)):
+        if self._may_cue(heard, turn) and (decision := self._policy.consider(heard, now)):
             yield self._cue(decision, told.id, heard, self._direction(turn.place))
         if "prompt" in self._subscribed:
             png = None
@@ -151,7 +229,9 @@ class Presenter:
         ):
             yield self._cue(decision, turn, heard, None)
 
-    def _may_cue(self, heard: Heard) -> bool:
+    def _may_cue(self, heard: Heard, turn: Turn | None = None) -> bool:
+        if turn and turn.is_ignored:
+            return False
         return not self.settings.paused and heard.end > self._continued_at
 
     def _cue(

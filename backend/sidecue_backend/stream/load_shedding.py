@@ -6,14 +6,19 @@ Everyone's sound comes before anyone's frames, so frames go by the session that 
 
 import asyncio
 import math
+from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Protocol
 
+import numpy as np
+
+from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.admission import has_time
 from sidecue_backend.stream.inbox import Inbox
 from sidecue_backend.stream.observer import Gap
 from sidecue_bridge.health import BEHIND_SECONDS
+from sidecue_models.hearing.tape import RATE
 
 LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
 # With this much sound waiting, a frame a second is let through: enough to follow faces, and not
@@ -24,6 +29,9 @@ THINNED_INTERVAL = 1.0
 # Once hearing takes this share of real time, bursts of speech queue up. Five frames a second
 # still show lips, and the referent model gets none.
 STRAINED_EFFORT, STRAINED_INTERVAL = 0.6, 0.19
+# In a quiet room there are no lips to read, so frames are thinned until the sound stirs again.
+HUSH_SECONDS, HUSH_INTERVAL, LULL_SECONDS = 2.5, 0.45, 15.0
+LEVEL_SAMPLES, ROOM_LEVELS, STIR = RATE // 10, 100, 1.8  # against the quietest of the last 10 s
 
 
 class Load(Protocol):
@@ -39,12 +47,29 @@ class Load(Protocol):
 class FrameThrottle:
     def __init__(self) -> None:
         self._last = -math.inf
+        self._levels: deque[float] = deque(maxlen=ROOM_LEVELS)
+        self._unmeasured = np.zeros(0, np.float32)
+        self._stirred_at = math.inf  # until there is sound to judge by, every frame is wanted
+
+    def hear(self, audio: Audio) -> None:
+        """Note when the sound last rose above the room's own."""
+        samples = np.append(self._unmeasured, audio.samples)
+        count = len(samples) // LEVEL_SAMPLES
+        self._unmeasured = samples[count * LEVEL_SAMPLES :]
+        for left in range(count, 0, -1):
+            level = float(samples[(count - left) * LEVEL_SAMPLES :][:LEVEL_SAMPLES].std())
+            self._levels.append(level)
+            if level > STIR * min(self._levels) or self._stirred_at == math.inf:
+                after = len(self._unmeasured) + (left - 1) * LEVEL_SAMPLES
+                self._stirred_at = audio.end - after / RATE
 
     def admits(
         self, time: float, sound_until: float, waiting_seconds: float, is_strained: bool = False
     ) -> bool:
         interval = STRAINED_INTERVAL if is_strained else 0
-        if waiting_seconds >= THIN_SECONDS:
+        if (quiet := sound_until - self._stirred_at) > HUSH_SECONDS:
+            interval = HUSH_INTERVAL
+        if waiting_seconds >= THIN_SECONDS or quiet > LULL_SECONDS:
             interval = THINNED_INTERVAL
         is_due = self._last + interval < time < sound_until + LEAD_SECONDS
         if not is_due or waiting_seconds >= BEHIND_SECONDS:

@@ -88,6 +88,7 @@ class Runner:
             return
         self.received_until = audio.end
         self._clock.note(audio.end, monotonic())
+        self._throttle.hear(audio)
         usable = Audio(audio.time, 0 * audio.samples) if self._sound_fault else audio
         self.notifier.note(audio.time, self._gaps.hear(usable))
         if usable.samples.any():
@@ -157,7 +158,9 @@ class Runner:
 
     def is_stale(self, cue: Cue) -> bool:
         """A cue that has expired while it waited, or was overtaken by a pause, is never sent."""
-        return self.is_live and (self.now() > cue.expires_at or self._is_paused)
+        if is_stale := self.is_live and (self.now() > cue.expires_at or self._is_paused):
+            self.session.withdraw(cue)
+        return is_stale
 
     def note_end(self, how: Ending) -> None:
         """Only the first call counts."""

@@ -108,7 +108,7 @@ class NamePlayer(Frozen):
     """The wearer gives a player a name, or accepts a suggested one. Null takes it away."""
 
     type: Literal["name_player"] = "name_player"
-    player: str = Field(pattern=r"^Player[1-9]$")
+    player: str = Field(pattern=r"^Player[1-9][0-9]{0,5}$")
     name: Name | None
 
 

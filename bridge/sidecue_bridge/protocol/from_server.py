@@ -58,6 +58,7 @@ class Turn(Frozen):
     text: str
     to: dict[str, float]
     about: dict[str, float] = Field(default={})
+    for_wearer: float | None = None
 
 
 class Cue(Frozen):

@@ -1,5 +1,6 @@
 """Who holds the floor: turns the segmenter's sliding windows into stretches of one voice."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ SPEAKING = 0.5
 PAUSE_FRAMES = 12  # 0.2 s. Every cue waits this long; less cuts sentences between words
 PAUSE_SAMPLES = PAUSE_FRAMES * STEP_SAMPLES
 SHORTEST_FRAMES = 9  # 0.15 s, under the length of any word
+SHORTEST_OVERLAP_FRAMES = 18  # 0.3 s; briefer ones are mostly the segmenter's doubt over a voice
 REACH_BACK_FRAMES = 40  # how much of a speaker's start is read from under the last speaker's end
 
 
@@ -29,6 +31,7 @@ class Stretch:
     closed: bool  # the speaker has paused
     overlapped: float  # share of it in which somebody else speaks too
     buried: float = 0.0  # seconds by which it began before `start`, under somebody else's speech
+    shared: tuple[tuple[float, float], ...] = ()  # the spans in which somebody else speaks too
 
 
 class Floor:
@@ -40,6 +43,8 @@ class Floor:
         self.released = -np.inf
         self._holder: int | None = None  # lane of the last stretch released
         self._released_by_lane: dict[int, float] = {}
+        self._bridged: tuple[int, float, float] | None = None  # a lane, and a pause of its
+        self.spoken_until = -np.inf  # by anybody
 
     def update(self, window_end: float, window: NDArray[np.float32], hops: int) -> None:
         """Take the activity of a window that ends so many hops after the last."""
@@ -54,11 +59,16 @@ class Floor:
         # The newest window has heard the most of what followed, so it weighs the most.
         known[:] = 0.4 * known + 0.6 * window[:-new]
         self._activity[-new:] = window[-new:]
+        if (spoken := np.flatnonzero((self._activity > SPEAKING).any(axis=1))).size:
+            self.spoken_until = float(self._times()[spoken[-1]])
+
+    def bridge(self, stretch: Stretch, seconds: float) -> None:
+        """If its voice goes on within this time, the pause is part of the stretch."""
+        self._bridged = stretch.lane, stretch.end, stretch.end + seconds
 
     def current(self) -> Stretch | None:
         """The earliest stretch that has not been released."""
-        speaking = self._activity > SPEAKING
-        times = self._newest - STEP * np.arange(len(speaking))[::-1]
+        speaking, times = self._speaking(), self._times()
         fresh = int(np.searchsorted(times, self.released + STEP / 2))
         runs = [
             (first, -last, lane)
@@ -85,11 +95,41 @@ class Floor:
             closed=len(speaking) - last >= PAUSE_FRAMES,
             overlapped=float(crowded[first:last].mean()),
             buried=STEP * (first - began),
+            shared=tuple(
+                (float(times[a]), float(times[b - 1])) for a, b in _runs(crowded[:last], first)
+            ),
         )
+
+    def overlapped(self) -> Iterator[Stretch]:
+        """Speech that lay wholly under what has been released. Each stretch is given once."""
+        speaking, times = self._speaking(), self._times()
+        for lane in range(speaking.shape[1]):
+            own = int(np.searchsorted(times, self._released_by_lane.get(lane, -np.inf) + STEP / 2))
+            for first, last in _runs(speaking[:, lane], own):
+                start, end = float(times[first]), float(times[last - 1])
+                if end > self.released or len(speaking) - last < PAUSE_FRAMES:
+                    break
+                self._released_by_lane[lane] = end
+                share = float((speaking[first:last].sum(axis=1) > 1).mean())
+                if last - first >= SHORTEST_OVERLAP_FRAMES and share > 0.5:
+                    yield Stretch(start, end, lane, closed=True, overlapped=share)
 
     def release(self, until: float, lane: int) -> None:
         self.released, self._holder = max(until, self.released + STEP), lane
         self._released_by_lane[lane] = self.released
+        self._bridged = None
+
+    def _times(self) -> NDArray[np.float64]:
+        return self._newest - STEP * np.arange(len(self._activity), dtype=float)[::-1]
+
+    def _speaking(self) -> NDArray[np.bool_]:
+        speaking = self._activity > SPEAKING
+        if self._bridged:
+            lane, *pause = self._bridged
+            first, last = np.searchsorted(self._times(), pause)
+            if (later := np.flatnonzero(speaking[first:last, lane])).size:
+                speaking[first : first + later[-1], lane] = True
+        return speaking
 
 
 def _runs(speaking: NDArray[np.bool_], fresh: int) -> list[tuple[int, int]]:

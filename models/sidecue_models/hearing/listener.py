@@ -1,17 +1,28 @@
 """One session's hearing: samples in; speech out, cut into clauses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
+from sidecue_models.hearing.acoustics import final_rise, loudness
 from sidecue_models.hearing.floor import HOP_SAMPLES, PAUSE_SAMPLES, Floor, Stretch
+from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
 from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
+from sidecue_models.hearing.segmentation import WINDOW_SAMPLES
+from sidecue_models.hearing.speech import (
+    CUT_ANYWHERE_SECONDS,
+    Activity,
+    Clause,
+    Speech,
+    alone,
+    finished_words,
+    is_finished,
+    sentences,
+    without_repeat,
+)
 from sidecue_models.hearing.tape import RATE, Samples, Tape
-from sidecue_models.hearing.voices import Voice, VoiceEncoder
-from sidecue_models.hearing.words import SENTENCE_ENDS, Recogniser, Word
+from sidecue_models.hearing.words import Word
 
 # Kept from before the onset, where a name's first sound may lie. After a lull there is room for
 # more, which a soft "h" needs.
@@ -23,30 +34,18 @@ EARLY_SLACK_SECONDS = 0.07
 UNDER_WAY_SECONDS = 0.8
 # Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
 FIRST_READ_SECONDS, REREAD_SECONDS = 3.0, 1.3
-CUT_AT_COMMA_SECONDS, CUT_ANYWHERE_SECONDS = 4.2, 6.5
+# A name may open a turn, so for a wearer who has one, the start of each new turn is read too.
+OPENING_SECONDS, NEW_TURN_LULL_SECONDS = 1.2, 1.0
+# A sentence that is cut short by a pause carries on, if the same voice does within this time.
+HESITATION_SECONDS = 0.6
 # The segmenter is the one model that never rests. Only a pause is urgent, so until the sound falls
 # to this share of the speaker's level, it reads at every third hop.
 LAZY_HOPS, HUSH = 3, 0.4
+# Once nobody has spoken for a while, it reads only about once a second until the level rises.
+IDLE_SECONDS, IDLE_HOPS, STIR = 3.0, 9, 1.5
 GHOST_SECONDS = 0.5  # anything shorter that the segmenter finds only in hindsight is an echo
 SLIVER_SECONDS = 0.3  # so little, straight after a turn has closed, is that turn's last sound
 GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
-
-
-@dataclass(frozen=True)
-class Clause:
-    start: float
-    end: float
-    text: str
-
-
-@dataclass(frozen=True)
-class Speech:
-    """One voice's speech. Without clauses it is still under way, and will be reported again."""
-
-    stretch: Stretch
-    voice: Voice | None
-    samples: Samples
-    clauses: tuple[Clause, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -65,12 +64,13 @@ class Listener:
 
     def __init__(
         self,
-        segmenter: Segmenter,
-        voices: VoiceEncoder,
-        recogniser: Recogniser,
+        segmenter: Segmentation,
+        voices: SpeakerEmbedding,
+        recogniser: Recognition,
         names: WearerNames | None = None,
     ) -> None:
         self.names = names
+        self.is_hurried = False  # no opening is read
         self._segmenter, self._voices, self._recogniser = segmenter, voices, recogniser
         self._restart(0.0)
 
@@ -79,6 +79,10 @@ class Listener:
         return self._tape.end
 
     def hear(self, time: float, samples: Samples) -> Iterator[Speech]:
+        return (heard for heard in self.listen(time, samples) if isinstance(heard, Speech))
+
+    def listen(self, time: float, samples: Samples) -> Iterator[Speech | Activity]:
+        """The speech, and between it the segmenter's word on whether anybody is speaking."""
         if time > self._tape.end + GAP_SECONDS:
             yield from self.finish()
             self._restart(time)
@@ -88,8 +92,9 @@ class Listener:
             room = HOP_SAMPLES - self._tape.length % HOP_SAMPLES
             self._tape.append(samples[:room])
             samples = samples[room:]
-            if self._tape.length % HOP_SAMPLES == 0:
+            if self._tape.length % HOP_SAMPLES == 0 and self._segment():
                 yield from self._hop()
+                yield Activity(self._tape.end, max(self._tape.start, self._floor.spoken_until))
 
     def finish(self) -> Iterator[Speech]:
         """Report the speech that is under way, as if silence followed."""
@@ -97,45 +102,78 @@ class Listener:
         if self._tape.last(RATE).any():
             yield from self.hear(end, np.zeros(4 * HOP_SAMPLES, np.float32))
         while stretch := self._floor.current():
-            yield from self._read(stretch, whole=True)
+            yield from self._release(stretch, self._reading(stretch, whole=True))
         self._restart(end)
-
-    def _speech(self, stretch: Stretch, clauses: tuple[Clause, ...] = ()) -> Speech:
-        samples = self._tape.between(stretch.start, stretch.end)
-        return Speech(stretch, self._voices.voice(samples), samples, clauses)
 
     def _restart(self, time: float) -> None:
         self._tape, self._floor = Tape(time), Floor()
         self._unread_hops = 0
-        self._announced = False
-        self._read_at = 0.0
+        self._announced = self._is_held = False
+        self._read_at = -np.inf
         self._cut_at: float | None = None
         self._early: _Reading | None = None
+        self._last: _Reading | None = None  # the newest one released
+
+    def _segment(self) -> bool:
+        """Run the segmenter, unless it may rest for this hop."""
+        self._unread_hops = hops = self._unread_hops + 1
+        now, newest = self._tape.end, self._tape.last(hops * HOP_SAMPLES)
+        is_idle = now - max(self._tape.start, self._floor.spoken_until) > IDLE_SECONDS
+        is_idle = is_idle and loudness(newest).max() <= STIR * self._tape.last(3 * RATE).std()
+        if hops < (IDLE_HOPS if is_idle else LAZY_HOPS) and not self._may_have_paused():
+            return False
+        self._unread_hops = 0
+        self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)), hops)
+        return True
 
     def _hop(self) -> Iterator[Speech]:
-        now, hops = self._tape.end, self._unread_hops + 1
-        self._unread_hops = hops if hops < LAZY_HOPS and not self._may_have_paused() else 0
-        if self._unread_hops:
-            return
-        self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)), hops)
         while (stretch := self._floor.current()) and stretch.closed:
             if self._is_leftover(stretch):
                 self._floor.release(stretch.end, stretch.lane)
-            else:
-                yield from self._read(stretch, whole=True)
-        if stretch is None:
-            return
+                continue
+            reading = self._reading(stretch, whole=True)
+            if self._may_carry_on(stretch, reading):
+                self._early = reading
+                if not self._is_held:
+                    self._is_held = True
+                    self._floor.bridge(stretch, HESITATION_SECONDS)
+                    yield self._speech(stretch, so_far=reading.words)
+                return
+            yield from self._release(stretch, reading)
+        self._is_held = False
+        for under in self._floor.overlapped():
+            yield self._speech(under, (Clause(under.start, under.end, ""),))
+        if stretch is not None:
+            yield from self._follow(stretch)
+
+    def _follow(self, stretch: Stretch) -> Iterator[Speech]:
+        """Speech that is under way."""
+        now, length = self._tape.end, stretch.end - stretch.start
         if now - stretch.end > 0.1:  # a pause may have begun
             if now - stretch.end >= TAIL_SECONDS and self._may_have_paused(TAIL_SECONDS):
                 self._early = self._reading(stretch, whole=True)
-            return
-        length = stretch.end - stretch.start
-        if length >= FIRST_READ_SECONDS and now - self._read_at >= REREAD_SECONDS:
+        elif length >= FIRST_READ_SECONDS and now - self._read_at >= REREAD_SECONDS:
             self._read_at = now
-            yield from self._read(stretch, whole=False)
-        elif length >= UNDER_WAY_SECONDS and not self._announced:
-            self._announced = True
-            yield self._speech(stretch)
+            yield from self._cut(stretch, self._reading(stretch, whole=False))
+        elif not self._announced and length >= UNDER_WAY_SECONDS:
+            if not self._may_open_with_a_name(stretch):
+                self._announced = True
+                yield self._speech(stretch)
+            elif length >= OPENING_SECONDS:
+                self._announced = True
+                yield self._speech(stretch, so_far=self._reading(stretch, whole=True).words)
+
+    def _may_open_with_a_name(self, stretch: Stretch) -> bool:
+        last = self._last.stretch if self._last else None
+        goes_on = last and last.lane == stretch.lane
+        is_new = not goes_on or stretch.start - self._floor.released > NEW_TURN_LULL_SECONDS
+        return bool(is_new and self.names and self.names.hint and not self.is_hurried)
+
+    def _may_carry_on(self, stretch: Stretch, reading: _Reading) -> bool:
+        is_short = stretch.end - stretch.start < FIRST_READ_SECONDS  # it will be read again, whole
+        is_recent = self._tape.end - stretch.end < HESITATION_SECONDS
+        is_unanswered = self._floor.spoken_until <= stretch.end
+        return is_short and is_recent and is_unanswered and not is_finished(reading.words)
 
     def _is_leftover(self, stretch: Stretch) -> bool:
         """Whisper makes up a sentence for such a scrap."""
@@ -160,50 +198,49 @@ class Listener:
         lead = 0.03 if resumed else min(max(lull, LEAD_SECONDS), LEAD_AFTER_LULL_SECONDS)
         origin = max(self._tape.start, stretch.start - lead)
         samples = self._tape.between(origin, stretch.end + TAIL_SECONDS)
-        return _Reading(stretch, origin, self._recogniser.words(samples, not whole, self.names))
+        try:
+            words = self._recogniser.words(samples, not whole, self.names)
+        except Exception:
+            self._floor.release(stretch.end, stretch.lane)  # or it would fail again at every hop
+            raise
+        if self._last and stretch.start < self._last.stretch.end - TAIL_SECONDS:
+            words = without_repeat(words, self._last.words)
+        return _Reading(stretch, origin, words)
 
-    def _read(self, stretch: Stretch, whole: bool) -> Iterator[Speech]:
-        reading = self._reading(stretch, whole)
-        origin, words = reading.origin, reading.words
+    def _cut(self, stretch: Stretch, reading: _Reading) -> Iterator[Speech]:
+        """Release unbroken speech as far as its last finished clause."""
+        words, end = reading.words, stretch.end
+        if count := finished_words(words, end - stretch.start):
+            end = min(end, reading.origin + words[count].start)
+        if end - stretch.start < 0.3 or not count:
+            if stretch.end - stretch.start < CUT_ANYWHERE_SECONDS:
+                yield self._speech(stretch, so_far=words)
+                return
+            end, count = stretch.end, len(words)
+        cut = replace(stretch, end=end)
+        yield from self._release(cut, _Reading(cut, reading.origin, words[:count]), whole=False)
+
+    def _release(self, stretch: Stretch, reading: _Reading, whole: bool = True) -> Iterator[Speech]:
         start, end = max(stretch.start, self._tape.start), stretch.end
-        if not whole:
-            count = finished_words(words, end - start)
-            if count:
-                end = min(end, origin + words[count].start)
-            if end - start < 0.3 or not count:
-                if stretch.end - start < CUT_ANYWHERE_SECONDS:
-                    yield self._speech(stretch)
-                    return
-                end, count = stretch.end, len(words)
-            words = words[:count]
         self._floor.release(end, stretch.lane)
-        self._announced, self._cut_at = False, None if whole else end
-        if end > start and (clauses := sentences(words, origin, start - stretch.buried, end)):
-            said = replace(stretch, start=start, end=end, closed=whole)
-            yield self._speech(said, clauses)
+        self._announced = self._is_held = False
+        self._cut_at, self._last = None if whole else end, reading
+        if end > start and (
+            clauses := sentences(reading.words, reading.origin, start - stretch.buried, end)
+        ):
+            yield self._speech(replace(stretch, start=start, closed=whole), clauses)
 
-
-def finished_words(words: list[Word], seconds: float) -> int:
-    """How many words of unfinished speech can go now. Whisper ends any text with a full stop,
-    so only marks that more words follow are trusted."""
-    marks = SENTENCE_ENDS + ((",", ";") if seconds >= CUT_AT_COMMA_SECONDS else ())
-    for count in range(len(words) - 1, 0, -1):
-        text = words[count - 1].text
-        # A comma early on follows a name or a "well", which belongs with what comes next.
-        if text.endswith(marks) and (text.endswith(SENTENCE_ENDS) or count >= 4):
-            return count
-    return max(0, len(words) - 2) if seconds >= CUT_ANYWHERE_SECONDS else 0
-
-
-def sentences(words: list[Word], origin: float, start: float, end: float) -> tuple[Clause, ...]:
-    """Split at sentence ends. The clauses tile the span from `start` to `end`."""
-    cuts = [(0, start)]
-    for i, (before, word) in enumerate(pairwise(words), start=1):
-        time = origin + word.start
-        if before.text.endswith(SENTENCE_ENDS) and cuts[-1][1] + 0.2 < time < end - 0.2:
-            cuts.append((i, time))
-    clauses = (
-        Clause(begin, finish, " ".join(word.text for word in words[i:j]))
-        for (i, begin), (j, finish) in pairwise([*cuts, (len(words), end)])
-    )
-    return tuple(clause for clause in clauses if any(map(str.isalnum, clause.text)))
+    def _speech(
+        self, stretch: Stretch, clauses: tuple[Clause, ...] = (), so_far: Sequence[Word] = ()
+    ) -> Speech:
+        samples = self._tape.between(stretch.start, stretch.end)
+        return Speech(
+            stretch,
+            self._voices.voice(alone(samples, stretch)),
+            samples,
+            clauses,
+            heard_at=self._tape.end,
+            so_far=" ".join(word.text for word in so_far),
+            loudness=loudness(samples),
+            rise=final_rise(samples) if stretch.closed else None,
+        )

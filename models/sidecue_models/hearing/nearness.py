@@ -1,8 +1,8 @@
 """How near a voice is, by the room's echo. Raising one's voice does not change that."""
 
 import numpy as np
-import torch
 
+from sidecue_models.hearing.acoustics import power_spectrum
 from sidecue_models.hearing.tape import Samples
 
 WINDOW, HOP = 256, 128
@@ -13,9 +13,7 @@ LOUD_WITHIN_DECIBELS = 6
 
 def dryness(samples: Samples) -> float:
     """The decibels by which the sound falls at its sharpest stops. An echo fills those in."""
-    window = torch.hann_window(WINDOW)
-    spectrum = torch.from_numpy(samples).stft(WINDOW, HOP, window=window, return_complex=True)
-    power = np.add.reduceat(spectrum.abs().square().numpy(), OCTAVES)[:-1]
+    power = np.add.reduceat(power_spectrum(samples, WINDOW, HOP).T, OCTAVES)[:-1]
     level = 10 * np.log10(power + 1e-10)  # (band, frame)
     before, after = level[:, :-LAG_FRAMES], level[:, LAG_FRAMES:]
     is_loud = before > np.percentile(level, 80, axis=1, keepdims=True) - LOUD_WITHIN_DECIBELS

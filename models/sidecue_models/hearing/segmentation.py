@@ -1,16 +1,18 @@
 """pyannote's segmentation model: who of up to three people speaks, moment by moment."""
 
+import logging
 import warnings
 from contextlib import redirect_stdout
 from importlib.resources import files
 from io import StringIO
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from sidecue_models.files.cache import loading
+from sidecue_models.hearing.runtime import OnnxModel
 from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
 
@@ -19,6 +21,8 @@ STEP_SAMPLES = 270  # between two frames of the model's output
 
 
 def load_pyannote(name: str) -> Any:
+    # It advises upgrading the segmentation checkpoint, which is whisperx's to do.
+    logging.getLogger("lightning.pytorch.utilities.migration.utils").disabled = True
     # It warns about FFmpeg, which arrays do not need, and about the checkpoint's age.
     with warnings.catch_warnings(action="ignore"), redirect_stdout(StringIO()):
         from pyannote.audio import Model
@@ -33,20 +37,35 @@ class Segmenter:
     def __init__(self, settings: ModelSettings) -> None:
         name = settings.segmentation or str(files("whisperx") / "assets" / "pytorch_model.bin")
         with loading(f"the segmentation model {name}", "SIDECUE_SEGMENTATION"):
-            self._model = load_pyannote(name)
-            from pyannote.audio.utils.powerset import Powerset
+            self._model = OnnxModel.exported(name, settings.cache, lambda to: _export(name, to))
 
-            task = self._model.specifications
-            self._powerset = (
-                Powerset(len(task.classes), task.powerset_max_classes) if task.powerset else None
-            )
-            if round(self._model.receptive_field.step * RATE) != STEP_SAMPLES:
-                raise ValueError(f"its frames are not {STEP_SAMPLES} samples apart")
-
-    @torch.inference_mode()
     def activity(self, window: Samples) -> NDArray[np.float32]:
         """(frame, speaker) from 0 to 1. The speakers' order differs from window to window."""
-        scores = self._model(torch.from_numpy(window)[None, None])
-        if self._powerset is not None:
-            scores = self._powerset.to_multilabel(scores, soft=True)
-        return np.asarray(scores[0])
+        return np.asarray(self._model(window[None, None])[0])
+
+
+def _export(name: str, folder: Path) -> Path:
+    import torch
+
+    from sidecue_models.files.exports import export
+
+    model = load_pyannote(name)
+    if round(model.receptive_field.step * RATE) != STEP_SAMPLES:
+        raise ValueError(f"its frames are not {STEP_SAMPLES} samples apart")
+
+    class Activity(torch.nn.Module):
+        def __init__(self) -> None:
+            from pyannote.audio.utils.powerset import Powerset
+
+            super().__init__()
+            self.model, task = model, model.specifications
+            self.powerset = (
+                Powerset(len(task.classes), task.powerset_max_classes) if task.powerset else None
+            )
+
+        def forward(self, window: torch.Tensor) -> Any:
+            scores = self.model(window)
+            return scores if self.powerset is None else self.powerset.to_multilabel(scores, True)
+
+    example = [torch.zeros(1, 1, WINDOW_SAMPLES)]
+    return export(Activity().eval(), example, folder, varying=[[2]], int8=["LSTM"])

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from sidecue_models.hearing.listener import Speech
+from sidecue_models.hearing.acoustics import LOUDNESS_HOP, loudness
+from sidecue_models.hearing.speech import Speech
 from sidecue_models.hearing.tape import RATE
 from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
@@ -37,14 +38,16 @@ def watch(lookback: Lookback, speech: Speech) -> Glimpse:
         if not span or sighting.time - span[-1].time >= STEP_SECONDS:
             span.append(sighting)
 
-    def loudness(sighting: Sighting) -> float:
-        at = round((sighting.time - start) * RATE)
-        samples = speech.samples[max(0, at - RATE // 50) : max(0, at + 3 * RATE // 50)]
-        return float(samples.std()) if len(samples) else 0.0
+    levels = speech.loudness if speech.samples is None else loudness(speech.samples)
+
+    def level(sighting: Sighting) -> float:
+        at = round((sighting.time - start) * RATE / LOUDNESS_HOP)
+        near = np.zeros(0) if levels is None else levels[max(0, at - 1) : max(0, at + 3)]
+        return float(np.sqrt(np.square(near).mean())) if len(near) else 0.0
 
     steps: dict[int, list[tuple[float, float, float]]] = {}
     for before, after in pairwise(span):
-        louder = loudness(after) - loudness(before)
+        louder = level(after) - level(before)
         for track in before.faces.keys() & after.faces.keys():
             a, b = before.faces[track], after.faces[track]
             if math.hypot(a.yaw - b.yaw, a.pitch - b.pitch) < STEADY_DEGREES:

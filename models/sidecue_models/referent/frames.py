@@ -42,7 +42,7 @@ def marks_of(sighting: Sighting, players: Mapping[int, int]) -> list[Mark]:
                 (right + 0.3 * width + max(back, 0), bottom),
             )
             points = np.clip([*head, *face.keypoints.values()], 0, 1)
-            left, top, right, bottom = np.percentile(points, (0, 100), axis=0).ravel().tolist()
+            left, top, right, bottom = np.append(points.min(axis=0), points.max(axis=0)).tolist()
             box = left, top, right, min(1, bottom + 0.15 * height)
             marks.append(Mark(players[track], box, face.keypoints))
     return marks

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 
@@ -42,6 +42,7 @@ class Meaning:
     to: dict[str, float]
     about: dict[str, float]
     name: NameHeard | None
+    vlm: dict[str, float] = field(default_factory=dict)  # `to`, by the VLM alone
 
 
 class Judge:
@@ -88,7 +89,8 @@ class Judge:
                 about[label(player)] = share * answers[0].chances[label(player)]
         if name and (player := listeners[int(answers[-1].pooled.argmax())]) != WEARER:
             owner = NameHeard(name, player, answers[-1].chances[label(player)])
-        return Meaning(self._lines[-1].words, to.chances, about, owner)
+        alone = replace(to, pooled=to.vlm).chances
+        return Meaning(self._lines[-1].words, to.chances, about, owner, alone)
 
     def next_speaker(self, players: Sequence[int]) -> dict[str, float]:
         chances = self.reader.next_speaker(players).exp().tolist()

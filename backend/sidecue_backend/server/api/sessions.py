@@ -26,7 +26,7 @@ from sidecue_bridge.protocol.base import LATEST_TIME
 router = APIRouter(tags=["Sessions"])
 
 Search = Annotated[str, Query(max_length=200, description="Words in titles, names, notes or talk.")]
-Label = Annotated[str, Field(pattern=r"^Player[1-9]$")]
+Label = Annotated[str, Field(pattern=r"^Player[1-9][0-9]{0,5}$")]
 
 
 class SessionChanges(Body):

@@ -55,6 +55,7 @@ data class Turn(
     val text: String,
     val to: Map<String, Double>,
     val about: Map<String, Double>,
+    val forWearer: Double? = null,
 ) : ServerMessage
 
 @Serializable

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from sidecue_models.people.profile import Profile
+from sidecue_models.retired.profile import Profile
 
 RULED_OUT = -2.0  # evidence against a face, after which it is not this voice's
 LEAST_SECONDS = 1.5

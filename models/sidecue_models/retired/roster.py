@@ -10,13 +10,14 @@ from typing import TypeVar
 
 from scipy.special import softmax
 
+from sidecue_models.events import Merged
 from sidecue_models.hearing.floor import Stretch
-from sidecue_models.hearing.listener import Speech
+from sidecue_models.hearing.speech import Speech
 from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.players import WEARER
-from sidecue_models.people.profile import Profile, likeness
-from sidecue_models.people.seats import Seats
-from sidecue_models.people.wearer import could_be_wearer, is_still_wearer, is_wearer
+from sidecue_models.retired.profile import Profile, likeness
+from sidecue_models.retired.seats import Seats
+from sidecue_models.retired.wearer import could_be_wearer, is_still_wearer, is_wearer
 from sidecue_models.seeing.sighting import Sighting
 
 # Log odds and shares, chosen on re-enactments of the training meetings and on clips of real ones.
@@ -34,12 +35,6 @@ GOES_ON_SECONDS = 0.1
 MOST_PROFILES = 24
 
 Key = TypeVar("Key")
-
-
-@dataclass(frozen=True)
-class Merged:
-    source: int
-    into: int
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,170 @@
+"""The recent turns, and from them all that the cue model weighs about a new one."""
+
+import math
+import re
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+
+from sidecue_models.cue.gaze_features import gaze_features
+from sidecue_models.cue.wording import NAME, Wording, tokens
+from sidecue_models.fitted.trees import UNKNOWN, Features
+from sidecue_models.people.identifier import Identified
+from sidecue_models.people.players import WEARER
+from sidecue_models.referent.mentions import YOU, called_name
+from sidecue_models.seeing.lookback import Lookback
+
+KEPT_TURNS = 40
+RUNS_ON_SECONDS = 0.8  # one speaker's turns this close together are one remark
+LONG_AGO_SECONDS = 120.0
+SET_OFF = re.compile(rf"(^|[,.?!] ){NAME}($|[,.?!])", re.IGNORECASE)
+# What is passed on from one turn to the next by the same speaker, and to that of another.
+OF_OWN_LAST = ("facing during", "yaw ending", "calls", "asks", "to nobody here", "calls another")
+OF_LAST = ("facing during", "calls", "asks", "question mark", "words", "wearer chance")
+
+
+@dataclass(frozen=True)
+class Said:
+    start: float
+    end: float
+    text: str  # with "Player0" for the wearer's name
+    who: Identified
+    is_followed: bool = False  # by more of the same breath
+    rise: float | None = None
+    features: Features = field(default_factory=dict)  # those of the turn alone, once it is past
+
+    @property
+    def is_wearer(self) -> bool:
+        return self.who.speaker == WEARER
+
+    def shares_speaker(self, other: "Said") -> bool:
+        if self.who.person and other.who.person:
+            return self.who.person is other.who.person
+        is_near = abs(self.start - other.end) < 2 * RUNS_ON_SECONDS
+        return is_near and self.who.evidence.lane == other.who.evidence.lane
+
+
+class Context:
+    def __init__(self, wording: Wording, lookback: Lookback) -> None:
+        self._wording, self._lookback = wording, lookback
+        self._past: deque[Said] = deque(maxlen=KEPT_TURNS)
+
+    def add(self, said: Said, features: Features) -> None:
+        self._past.append(replace(said, features=features))
+
+    def features(self, said: Said, now: float, people: int, knows_wearer: bool) -> Features:
+        """`people` counts the others who are present."""
+        past = [earlier for earlier in reversed(self._past) if earlier.start < said.start]
+        run = self._run(said, past)
+        remark = " ".join(turn.text for turn in (*run[:2][::-1], said))
+        tracks = said.who.person.tracks if said.who.person else ()
+        until = said.end + 0.2 if said.is_followed else now
+        return {
+            **self._words(said.text),
+            **{f"{name} in remark": value for name, value in self._words(remark).items()},
+            **gaze_features(self._lookback, tracks, said.start, said.end, until),
+            **self._speaker(said, past),
+            **self._turn_taking(said, run, past[len(run) :]),
+            **self._room(said, past),
+            "seconds": said.end - said.start,
+            "remark seconds": said.end - (run[-1] if run else said).start,
+            "is followed": said.is_followed,
+            "rise": UNKNOWN if said.rise is None else said.rise,
+            "people": people,
+            "knows wearer": knows_wearer,
+        }
+
+    def _run(self, said: Said, past: list[Said]) -> list[Said]:
+        """The earlier turns of the same remark, newest first."""
+        run = [said]
+        for earlier in past:
+            if run[-1].start - earlier.end > RUNS_ON_SECONDS or not said.shares_speaker(earlier):
+                break
+            run.append(earlier)
+        return run[1:]
+
+    def _words(self, text: str) -> dict[str, float]:
+        words = tokens(text)
+        return self._wording(text) | {
+            "words": len(words),
+            "question mark": "?" in text,
+            "ends": text.endswith((".", "?", "!")) and not text.endswith(".."),
+            "says you": bool(YOU.search(text)),
+            "names": NAME in words,
+            "name set off": bool(SET_OFF.search(text)),
+            "calls another": bool(called_name(text)),
+        }
+
+    def _speaker(self, said: Said, past: list[Said]) -> dict[str, float]:
+        who, evidence = said.who, said.who.evidence
+        features = {
+            "wearer chance": who.wearer,
+            "speaker chance": who.chance,
+            "has number": who.speaker is not None,
+            "has face": bool(who.person and who.person.tracks),
+            "overlapped": evidence.overlapped,
+            "best lips": max(evidence.lips.values(), default=UNKNOWN),
+        }
+        heard = [
+            t.who.evidence for t in past if t.who.evidence.voice and not said.shares_speaker(t)
+        ]
+        if evidence.voice and heard:
+            features["louder"] = evidence.decibels - fmean(other.decibels for other in heard)
+            features["drier"] = evidence.dryness - fmean(other.dryness for other in heard)
+        return features
+
+    def _turn_taking(self, said: Said, run: list[Said], past: list[Said]) -> dict[str, float]:
+        start = (run[-1] if run else said).start
+
+        def latest(test: Callable[[Said], object]) -> Said | None:
+            return next(filter(test, past), None)
+
+        def since(earlier: Said | None) -> float:
+            return min(start - earlier.end, LONG_AGO_SECONDS) if earlier else LONG_AGO_SECONDS
+
+        def echo(earlier: Said | None) -> float:
+            own, theirs = (
+                {w for w in tokens(t.text) if len(w) > 3} if t else set() for t in (said, earlier)
+            )
+            return len(own & theirs) / math.sqrt(max(len(own) * len(theirs), 1))
+
+        last, wearer = latest(lambda _: True), latest(lambda turn: turn.is_wearer)
+        own = latest(said.shares_speaker)
+        other = latest(lambda turn: not turn.is_wearer and not said.shares_speaker(turn))
+        full = latest(lambda turn: not said.shares_speaker(turn) and turn.features["words"] > 2)
+        features = {
+            "gap": since(last),
+            "since wearer": since(wearer),
+            "since own": since(own),
+            "since other": since(other),
+            "since named": since(latest(lambda turn: turn.features["names"])),
+            "follows wearer": last is not None and last is wearer,
+            "follows self": last is not None and last is own,
+            "answers wearer": full is not None and full.is_wearer,
+            "wearer replied": bool(own and wearer and 0 < wearer.start - own.start < 12),
+            "echoes wearer": echo(wearer),
+            "echoes self": echo(own),
+            "echoes other": echo(other),
+        }
+        for prefix, turn, names in (("own", own, OF_OWN_LAST), ("last", last, OF_LAST)):
+            if turn and since(turn) < 20:
+                features |= {f"{prefix} {n}": turn.features.get(n, UNKNOWN) for n in names}
+        return features
+
+    def _room(self, said: Said, past: list[Said]) -> dict[str, float]:
+        """A busy meeting and a quiet kitchen call for different odds."""
+        if not (recent := [turn for turn in past if said.start - turn.end < 45]):
+            return {}
+        spoken = sum(turn.end - turn.start for turn in recent)
+
+        def share(test: Callable[[Said], bool]) -> float:
+            return sum(turn.end - turn.start for turn in recent if test(turn)) / max(spoken, 1e-3)
+
+        return {
+            "busy": spoken / max(said.start - recent[-1].start, 1),
+            "own share": share(said.shares_speaker),
+            "wearer share": share(lambda turn: turn.is_wearer),
+            "asking share": share(lambda turn: turn.features["asks"] > 0),
+            "voices": len({turn.who.speaker for turn in recent} - {None, WEARER}),
+        }

@@ -1,0 +1,81 @@
+"""Where the speaker and the others faced around a turn, as the cue model weighs it."""
+
+from collections.abc import Collection, Sequence
+from statistics import fmean, median
+
+from sidecue_models.seeing.lookback import Lookback
+from sidecue_models.seeing.sighting import Face, Sighting
+
+BEFORE_SECONDS, ENDING_SECONDS = 1.5, 0.5
+EYE_NOISE_DEGREES = 12  # eyes that follow the head measure 0, give or take 7
+STILLS_SECONDS = 3.0  # with one frame every few seconds, so old a one stands in for the turn's own
+
+
+def gaze_features(
+    lookback: Lookback, tracks: Collection[int], start: float, end: float, now: float
+) -> dict[str, float]:
+    """`tracks` are the speaker's, if they have a face."""
+    span = lookback.between(start, now)
+    if not (recent := lookback.between(start - STILLS_SECONDS, now)):
+        return {}
+    during = [sighting for sighting in span if sighting.time <= end] or recent[-1:]
+    ending = [sighting for sighting in span if -ENDING_SECONDS <= sighting.time - end <= 0.2]
+    parts = {
+        "before": lookback.between(start - BEFORE_SECONDS, start - 0.3),
+        "during": during[len(during) // 4 :],  # people take a moment to turn
+        "ending": ending,
+        "after": [sighting for sighting in span if sighting.time > max(end + 0.4, now - 0.7)],
+    }
+    features = {
+        "frames": len(span),
+        "faces known": len(recent[-1].places.keys() - recent[-1].still),
+        "speaker seen": fmean(bool(_faces([sighting], tracks)) for sighting in during),
+    }
+    for part, sightings in parts.items():
+        features |= {f"{name} {part}": v for name, v in _speaker(sightings, tracks).items()}
+        features |= {f"{name} {part}": v for name, v in _others(sightings, tracks).items()}
+    if faces := _faces(lookback.between(start - 25, now), tracks):
+        pitches = sorted(face.pitch for face in faces)
+        features["usually facing"] = fmean(face.is_towards_camera for face in faces)
+        for part in ("during", "ending"):
+            if (pitch := features.get(f"pitch {part}")) is not None:
+                features[f"lowered {part}"] = pitches[len(pitches) * 9 // 10] - pitch
+    return features
+
+
+def _faces(sightings: Sequence[Sighting], tracks: Collection[int]) -> list[Face]:
+    return [seen.faces[track] for seen in sightings for track in tracks if track in seen.faces]
+
+
+def _gaze(face: Face) -> float:
+    """Where the head points, and the eyes too where they are plainly turned."""
+    return face.yaw + face.eyes - min(max(face.eyes, -EYE_NOISE_DEGREES), EYE_NOISE_DEGREES)
+
+
+def _speaker(sightings: Sequence[Sighting], tracks: Collection[int]) -> dict[str, float]:
+    if not (faces := _faces(sightings, tracks)):
+        return {}
+    yaw, x, last = median(map(_gaze, faces)), faces[-1].x, sightings[-1]
+    others = [place for t, place in last.places.items() if t not in tracks and t not in last.still]
+    that_way = sum((place - x) * yaw > 0 for place in others)
+    return {
+        "yaw": abs(yaw),
+        "yaw to others": abs(yaw) if that_way else 0.0,
+        "people that way": that_way,
+        "pitch": median(face.pitch for face in faces),
+        "facing": fmean(face.is_towards_camera for face in faces),
+        "off centre": abs(x - 0.5),
+    }
+
+
+def _others(sightings: Sequence[Sighting], tracks: Collection[int]) -> dict[str, float]:
+    facing, attending = [], []
+    for seen in sightings:
+        speaker = next((seen.places[track] for track in tracks if track in seen.places), None)
+        for track, face in seen.faces.items():
+            if track not in tracks and track not in seen.still:
+                facing.append(face.is_towards_camera)
+                if speaker is not None:
+                    attending.append(face.yaw if speaker > face.x else -face.yaw)
+    features = {"others facing": fmean(facing)} if facing else {}
+    return features | ({"others turned to speaker": fmean(attending)} if attending else {})

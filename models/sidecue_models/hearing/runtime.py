@@ -1,0 +1,40 @@
+"""Runs hearing's small models on ONNX Runtime. PyTorch is needed only to export each one, once."""
+
+import hashlib
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from sidecue_models.files.cache import build_once
+
+
+class OnnxModel:
+    """One input and one output. Any number of threads may call it at once."""
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every length of input
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+    @classmethod
+    def exported(cls, source: str, cache: Path, export: Callable[[Path], Path]) -> "OnnxModel":
+        """`export` works in the folder that it is given. It runs again if `source` is a file that
+        has changed."""
+
+        def build(target: Path) -> None:
+            with TemporaryDirectory() as folder:
+                shutil.copy(export(Path(folder)), target)
+
+        content = Path(source).read_bytes() if Path(source).is_file() else source.encode()
+        name = f"hearing-{hashlib.sha256(content).hexdigest()[:16]}.onnx"
+        return cls(build_once(cache / "onnx" / name, build))
+
+    def __call__(self, given: NDArray[np.float32]) -> NDArray[np.float32]:
+        name = self._session.get_inputs()[0].name
+        return np.asarray(self._session.run(None, {name: given.astype(np.float32)})[0])

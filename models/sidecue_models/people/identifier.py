@@ -1,0 +1,214 @@
+"""Who is speaking. One fitted model gives the chance that some speech is each person's.
+
+It is asked about every stretch of speech. Then it is asked about all the speech of whoever got that
+stretch, as if nobody had it yet. That joins a voice to its face, merges two voices that are one,
+finds the wearer's, and undoes any of these when the evidence turns.
+"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from sidecue_models.events import Merged
+from sidecue_models.fitted import FOLDER
+from sidecue_models.fitted.trees import Features, Trees
+from sidecue_models.hearing.speech import Speech
+from sidecue_models.people.directory import Directory
+from sidecue_models.people.lips import Glimpse
+from sidecue_models.people.person import Evidence, Person
+from sidecue_models.people.speaker_features import speaker_features
+from sidecue_models.people.voice_space import CosineSpace, FittedSpace, VoicePrint, VoiceSpace
+
+# How sure the model must be, chosen on the training scenes. Raising one trades errors for delay.
+SURE_TO_NAME = 0.4  # or the speaker is "Someone"
+SURE_TO_LEARN = 0.6
+SURE_TO_MOVE = 0.7  # a whole voice, to another person
+SURE_TO_NUMBER = 0.8  # that a voice with no face is nobody else's
+LEARN_SECONDS, NUMBER_SECONDS = 0.5, 1.4  # the least speech for those two
+SAVED_SECONDS = 3.0  # what a saved voice counts for, since it was heard in another room
+KEPT_STRETCHES = 64  # for the wearer to correct
+
+
+@dataclass(frozen=True)
+class SpeakerModel:
+    space: VoiceSpace
+    trees: Callable[[Sequence[Features]], NDArray[np.float64]]
+
+    @classmethod
+    def load(cls, match: float | None = None) -> "SpeakerModel":
+        """`match` is given for any embedder but the default, which has a space fitted to it."""
+        space = CosineSpace(match) if match else FittedSpace.load(FOLDER / "voices.safetensors")
+        return cls(space, Trees.load(FOLDER / "speakers.safetensors"))
+
+
+@dataclass(frozen=True)
+class Identified:
+    person: Person | None  # None for a doubtful one
+    chance: float  # of the likeliest person
+    wearer: float  # the chance that it is the wearer, where that can be told
+    evidence: Evidence
+    merges: Sequence[Merged] = ()
+
+    @property
+    def speaker(self) -> int | None:
+        return self.person.player if self.person else None
+
+
+class Identifier:
+    def __init__(self, model: SpeakerModel) -> None:
+        self.directory = Directory()
+        self._model = model
+        self._enrolled: deque[tuple[float, float]] = deque(maxlen=16)
+        self._recent: deque[Evidence] = deque(maxlen=KEPT_STRETCHES)
+
+    def guess(self, speech: Speech, glimpse: Glimpse) -> Identified:
+        """The likely speaker of speech that is under way. Nothing is learnt from it."""
+        said, people = self._evidence(speech, glimpse), self.directory.people
+        if self._is_enrolled(said):
+            return Identified(self.directory.wearer, 1.0, 1.0, said)
+        chances = self._chances(said, [*people, Person()])
+        best = int(chances.argmax())
+        person = people[best] if best < len(people) and chances[best] >= SURE_TO_NAME else None
+        is_new = best == len(people) and chances[best] >= SURE_TO_NAME
+        return Identified(Person() if is_new else person, chances[best], chances[0], said)
+
+    def attribute(self, speech: Speech, glimpse: Glimpse) -> Identified:
+        found, directory = self.guess(speech, glimpse), self.directory
+        person, said = found.person, found.evidence
+        self._recent.append(said)
+        is_clear = said.voice and said.voice.seconds >= LEARN_SECONDS and said.overlapped < 0.5
+        if person is None or (person not in directory.people and not is_clear):
+            return replace(found, person=None)
+        is_new = person not in directory.people
+        person = directory.add() if is_new else person
+        person.last = said
+        directory.heard(person, speech.stretch.end)
+        if not is_clear or not (is_new or found.chance >= SURE_TO_LEARN):
+            return found
+        person.learn([said], is_certain=self._is_enrolled(said))
+        person, merges = self._reconsider(person)
+        if twin := self._most_alike(person):  # they may have been heard before, as somebody else
+            found_as, more = self._reconsider(twin)
+            person, merges = person if person in directory.people else found_as, merges + more
+        wearer = max(found.wearer, found.chance) if person is directory.wearer else found.wearer
+        return replace(found, person=person, wearer=wearer, merges=merges)
+
+    def enrol(self, start: float, end: float) -> list[Merged]:
+        """The speech in this span, past or still to come, is the wearer's."""
+        self._enrolled.append((start, end))
+        return self.correct(start, end, is_wearer=True)
+
+    def correct(self, start: float, end: float, is_wearer: bool) -> list[Merged]:
+        """The recent speech in this span was the wearer's, or was not."""
+        directory, wearer, merges = self.directory, self.directory.wearer, []
+        meant = [s for s in self._recent if s.voice and start <= np.mean(s.spans) <= end]
+        if not meant:
+            return []
+        if not is_wearer:
+            self._enrolled = deque((s for s in self._enrolled if s[1] < start or s[0] > end), 16)
+            is_guess = not wearer.certain and any(said in wearer.samples for said in meant)
+            moved = list(wearer.samples) if is_guess else []
+            owners = [p for p in directory.people[1:] if any(said in p.samples for said in meant)]
+            for person in (wearer, *owners):
+                person.unlearn([*moved, *meant])
+            other = owners[0] if owners else directory.add()
+            other.learn([said for said in moved if said not in meant])
+            other.learn(meant, is_certain=True)
+            if other.player is None:
+                directory.number(other)
+            return []
+        if not wearer.certain and not any(said in wearer.samples for said in meant):
+            self._withdraw(wearer)  # the voice that was guessed to be theirs is another's
+        for person in list(directory.people):
+            had_it = any(said in (*person.samples, *person.certain) for said in meant)
+            person.unlearn(meant)
+            if had_it and person is not wearer and not person.tracks and not person.certain:
+                merges += directory.merge(person, wearer)
+        wearer.learn(meant, is_certain=True)
+        return merges
+
+    def know_wearer(self, voice: VoicePrint | None) -> None:
+        """Forget the wearer's voice and take this one, if any, in its place."""
+        wearer = self.directory.wearer
+        wearer.unlearn([*wearer.samples, *wearer.certain])
+        self._enrolled.clear()
+        wearer.saved = voice and VoicePrint(voice.point, SAVED_SECONDS)
+
+    def _reconsider(self, person: Person) -> tuple[Person, list[Merged]]:
+        """Gives the person who now has this one's voice."""
+        directory, said = self.directory, person.profile
+        if said is None or person.is_certain:
+            return person, []
+        is_placed = bool(person.tracks) or person is directory.wearer
+        bare = Person(person.player, person.tracks) if is_placed else Person()
+        people = [bare if other is person else other for other in directory.people]
+        chances = self._chances(said, [*people, Person()] if is_placed else people)
+        best, own = int(chances.argmax()), people.index(bare)
+        if best == own or chances[best] < SURE_TO_MOVE:
+            has_earned = chances[own] >= SURE_TO_NUMBER and said.seconds >= NUMBER_SECONDS
+            if person.player is None and has_earned:
+                directory.number(person)
+            return person, []
+        if best == len(people):
+            return self._withdraw(person) or person, []
+        other = people[best]
+        if not is_placed:
+            return other, directory.merge(person, other)
+        if directory.wearer not in (person, other) and not person.tracks & other.seen_with:
+            # The tracker has taken one person for two, or a known voice has come into view.
+            kept, gone = sorted((person, other), key=lambda p: (not p.tracks, p.player or 0))
+            return kept, directory.merge(gone, kept)
+        other.learn(samples := list(person.samples))
+        other.last = person.last
+        person.unlearn(samples)
+        return other, []
+
+    def _most_alike(self, person: Person) -> Person | None:
+        if (own := person.voice) is None:
+            return None
+        others = (p for p in self.directory.people if p is not person)
+        odds = {p: self._model.space.log_odds(own, voice) for p in others if (voice := p.voice)}
+        return max((p for p in odds if odds[p] > 0), key=odds.__getitem__, default=None)
+
+    def _withdraw(self, person: Person) -> Person | None:
+        """Take a voice from a face or from the wearer, and make it a person of its own."""
+        if not (samples := list(person.samples)):
+            return None
+        other = self.directory.add()
+        other.learn(samples)
+        other.last = person.last
+        person.unlearn(samples)
+        return other
+
+    def _chances(self, said: Evidence, people: Sequence[Person]) -> NDArray[np.float64]:
+        odds = self._model.trees(speaker_features(said, people, self._model.space))
+        return self._among(odds, said, people)
+
+    def _among(
+        self, odds: NDArray[np.float64], said: Evidence, people: Sequence[Person]
+    ) -> NDArray[np.float64]:
+        """The wearer comes first. Nobody is taken for them by sound alone unless they enrol."""
+        if not (said.watched_seconds or people[0].voice):
+            odds[0] = -np.inf
+        return np.asarray(softmax(odds))
+
+    def _evidence(self, speech: Speech, glimpse: Glimpse) -> Evidence:
+        stretch, voice = speech.stretch, speech.voice
+        return Evidence(
+            spans=((stretch.start, stretch.end),),
+            voice=self._model.space.place(voice) if voice else None,
+            decibels=voice.decibels if voice else 0.0,
+            dryness=voice.dryness if voice else 0.0,
+            overlapped=stretch.overlapped,
+            lips=glimpse.lips,
+            watched_seconds=stretch.end - stretch.start if glimpse.lips else 0.0,
+            faced=glimpse.facing_camera,
+            lane=stretch.lane,
+        )
+
+    def _is_enrolled(self, said: Evidence) -> bool:
+        return any(start <= np.mean(said.spans) <= end for start, end in self._enrolled)

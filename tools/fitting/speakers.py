@@ -1,0 +1,114 @@
+"""Fits the speaker model, on the cases that it meets as it runs.
+
+    python -m tools.fitting.speakers
+
+The first round follows the truth, with some slips. Each later round follows the model so far and
+adds what it met, so that it learns to recover from its own errors (DAgger).
+"""
+
+from collections.abc import Iterator, Sequence
+
+import lightgbm
+import numpy as np
+from tools.fitting.boosting import boost
+from tools.scenes.conversations import seeded
+from tools.scenes.takes import Take, recorded, speaker_of
+
+from sidecue_models.fitted import FOLDER
+from sidecue_models.fitted.trees import Features, Trees, table
+from sidecue_models.hearing.names import WearerNames
+from sidecue_models.hearing.speech import Speech
+from sidecue_models.interpreter import Interpreter
+from sidecue_models.people.identifier import Identifier, SpeakerModel
+from sidecue_models.people.person import Evidence, Person
+from sidecue_models.people.players import WEARER
+from sidecue_models.people.speaker_features import speaker_features
+from sidecue_models.people.voice_space import FittedSpace
+
+ROUNDS, TREES, SLIP = 3, 220, 1.3
+SIGNS = {"voice": 1, "voice lead": 1, "lips": 1, "other lips": -1, "same lane": 1}
+SIGNS |= {"decibels apart": -1, "dryness apart": -1}
+Choice = tuple[list[Features], np.ndarray]  # the people, and which of them are right
+
+
+class Learner(Identifier):
+    """Keeps each choice that it is faced with. Without trees, it nearly always chooses right."""
+
+    def __init__(self, model: SpeakerModel, take: Take, choices: list[Choice]) -> None:
+        super().__init__(model)
+        self._take, self._choices, self._rng = take, choices, seeded(take.path.stem)
+        self._turns, self._speakers = take.turns, {}
+
+    def _chances(self, said: Evidence, people: Sequence[Person]) -> np.ndarray:
+        cases = speaker_features(said, people, self._model.space)
+        truth, roles = self._speaker(said), [*map(self._role, people)]
+        right = np.array([role == truth for role in roles])
+        may_be_wearer = bool(said.watched_seconds or people[0].voice)
+        right[0] &= may_be_wearer
+        # A voice that has its own person goes to the wearer or the face that it belongs with.
+        is_placed = np.array([bool(p.tracks) or p.player == WEARER for p in people])
+        if len(said.spans) > 1 and (right & is_placed).any():
+            right &= is_placed
+        if not right.any():
+            right = np.array([case["is new"] for case in cases])
+        first = int(not may_be_wearer)
+        if truth and len(people) - first > 1:
+            self._choices.append((cases[first:], right[first:]))
+        odds = 4.0 * right + self._rng.normal(0, SLIP, len(right))
+        return self._among(self._model.trees(cases) if self._model.trees else odds, said, people)
+
+    def _role(self, person: Person) -> str | None:
+        if person.player == WEARER:
+            return "wearer"
+        if person.tracks:
+            return self._take.truth["seats"][min(person.tracks) % 10]
+        return self._speaker(person.profile) if person.profile else "nobody"
+
+    def _speaker(self, said: Evidence) -> str | None:
+        if said.spans not in self._speakers:
+            self._speakers[said.spans] = speaker_of(said.spans, self._turns)
+        return self._speakers[said.spans]
+
+
+def takes(number: int) -> Iterator[Take]:
+    """Real voices are taken twice in each round, and a third of the synthetic ones once."""
+    real = recorded("voices")
+    synthetic = recorded("everyday", "everyday-kokoro", "meetings")[number % 3 :: 3]
+    for i, path in enumerate([*real, *real, *synthetic]):
+        rng = seeded(number, i)
+        fps = 0 if i < len(real) else rng.choice([0, 5, 10], p=[0.15, 0.45, 0.4])
+        is_enrolled, is_lively, is_silent = rng.random(3) < (0.35, 0.6, 0.12)
+        yield Take(path, number, fps, is_enrolled, is_lively, is_silent)
+
+
+def fit(choices: list[Choice]) -> Trees:
+    """The loss is that of a softmax over each choice's people, of whom any right one will do."""
+    cases = [case for people, _ in choices for case in people]
+    names = sorted({name for case in cases for name in case})
+    right = np.concatenate([right for _, right in choices])
+    group = np.repeat(np.arange(len(choices)), [len(people) for people, _ in choices])
+
+    def objective(odds: np.ndarray, _: object) -> tuple[np.ndarray, np.ndarray]:
+        weights = np.exp(odds)
+        chance, wanted = (w / np.bincount(group, w)[group] for w in (weights, weights * right))
+        return chance - wanted, np.maximum(chance * (1 - chance), 1e-4)
+
+    data = lightgbm.Dataset(table(cases, names), right)
+    return boost(data, names, SIGNS, TREES, objective=objective, learning_rate=0.08)
+
+
+def main() -> None:
+    model, choices = SpeakerModel(FittedSpace.load(FOLDER / "voices.safetensors"), None), []
+    for number in range(ROUNDS):
+        for take in takes(number):
+            interpreter = Interpreter(Learner(model, take, choices), WearerNames([]), None, None)
+            for percept in take.percepts():
+                if not isinstance(percept, Speech) or percept.clauses:
+                    list(interpreter.take(percept))
+        model = SpeakerModel(model.space, fit(choices))
+        print(f"Round {number + 1}: {len(choices)} choices", flush=True)
+    model.trees.save(FOLDER / "speakers.safetensors")
+
+
+if __name__ == "__main__":
+    main()
