@@ -14,6 +14,8 @@ os.environ.update(
     ORT_DISABLE_TELEMETRY="1",
     HF_HUB_DISABLE_TELEMETRY="1",
 )
+# Nothing is compiled, but PyTorch would start an idle worker of 600 MB in case something were.
+os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 # peft announces that its 1.0 will need transformers 5. Our bounds keep both below that.
 warnings.filterwarnings("ignore", "Support for Transformers", FutureWarning)
 # On import, bitsandbytes advises a kernel from the hub, whether or not 4 bits were asked for.

@@ -35,4 +35,4 @@ class ModelSettings(BaseSettings):
     )
     adapter: str = SHIPPED_ADAPTER  # "none" gives the backbone as it comes
     four_bit: bool = False
-    device: str | None = None  # the backbone's; by default a GPU if there is one
+    device: str | None = None  # the backbone's; by default a GPU only to train, or for a large one

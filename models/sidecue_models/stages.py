@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from PIL import Image
 
 from sidecue_models.cue.model import CueModel
@@ -35,15 +34,13 @@ class Stages:
     @classmethod
     def load(cls, settings: ModelSettings) -> "Stages":
         """Fetch what is missing, load it all, and run each model once so that it is warm."""
-        # Two threads on a busy machine are five times slower than one.
-        torch.set_num_threads(1)
         detectors = Detectors(settings)  # first, since a missing system library shows here
         try:
             stages = cls(
                 Segmenter(settings),
                 VoiceEncoder(settings),
                 Recogniser(settings),
-                Referent.load(settings, live=True),
+                Referent.for_listening(settings),
                 detectors,
                 SpeakerModel.load(settings.voice_match if settings.voices else None),
                 CueModel.load(),

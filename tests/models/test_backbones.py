@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -12,12 +13,12 @@ from sidecue_models.datasets.pictures import Encoder, png
 from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.errors import ModelError
 from sidecue_models.evaluation.predict import predict
-from sidecue_models.referent.backbone import Branch
 from sidecue_models.referent.frames import FRAME_SIZE
-from sidecue_models.referent.loading import load_backbone
+from sidecue_models.referent.loading import best_device, device_for, fastest_dtype, load_backbone
 from sidecue_models.referent.model import Referent
-from sidecue_models.referent.prompt import Line, Query
+from sidecue_models.referent.prompt import INSTRUCTION, SYSTEM, Line, Query
 from sidecue_models.referent.reader import Reader
+from sidecue_models.referent.sequence import Branch
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import ModelSettings
 from sidecue_models.training.loss import losses
@@ -43,7 +44,7 @@ DIALOGUE = Dialogue(
 )
 
 
-@pytest.fixture(scope="module", params=["smolvlm", "qwen", "llama"])
+@pytest.fixture(scope="module", params=["smolvlm", "qwen", "llama", "internvl"])
 def settings(request, tiny):
     return ModelSettings(backbone=tiny(request.param), adapter="none")
 
@@ -100,6 +101,66 @@ def test_reading_a_frame_equals_the_stock_forward_pass(tiny, family):
         ].long()
     stock = model.model(input_ids=torch.cat(read)[None], **given).last_hidden_state[0, -1]
     assert torch.allclose(ours, stock, atol=1e-3)
+
+
+def test_any_other_model_reads_a_frame_as_its_own_processor_and_forward_pass_do(tiny):
+    backbone = load_backbone(ModelSettings(backbone=tiny("internvl")), dtype=torch.float32)
+    frame, line = Image.effect_noise(FRAME_SIZE, 60).convert("RGB"), Line(1, "Well?")
+    ours = backbone.read([replace(line, frames=(backbone.encode(frame),))]).slots[0]
+    opening = f"<|im_start|>user\n{SYSTEM}\n{INSTRUCTION}"
+    given = backbone._processor([frame], f"{opening}<IMG_CONTEXT>\n", return_tensors="pt")
+    ids = torch.cat([given.input_ids, torch.tensor([backbone.ids(line.words)])], dim=1)
+    stock = backbone.model.model(ids, given.pixel_values).last_hidden_state[0, -1]
+    assert torch.allclose(ours, stock, atol=1e-3)
+
+
+def test_layers_that_are_moved_to_onnx_runtime_answer_as_before(tiny, tmp_path):
+    settings = ModelSettings(backbone=tiny("smolvlm"), cache=tmp_path)
+    moved, kept = (load_backbone(settings, None, torch.float32, live) for live in (True, False))
+    assert not isinstance(moved.language, torch.nn.Module)
+    lines = [Line(1, "Well?", frames=(moved.encode(picture("red")),))]
+    assert torch.allclose(moved.read(lines).slots, kept.read(lines).slots, atol=1e-3)
+
+
+def test_a_frames_patches_have_the_stock_float32_positions_in_every_number_type(tiny):
+    def positions(dtype, encode):
+        backbone, seen = load_backbone(ModelSettings(backbone=tiny("smolvlm")), dtype=dtype), []
+        table = backbone.model.model.vision_model.embeddings.position_embedding
+        table.register_forward_pre_hook(lambda _, ids: seen.extend(ids[0].flatten().tolist()))
+        encode(backbone)
+        return seen
+
+    pixels = torch.zeros(1, 3, *FRAME_SIZE[::-1])
+    stock = positions(torch.float32, lambda b: b.model.model.vision_model(pixels))
+    assert positions(torch.bfloat16, lambda b: b.encode(picture("red"))) == stock
+
+
+@pytest.mark.parametrize(
+    ("gigabytes", "options", "is_training", "device"),
+    [
+        (1, {}, False, "cpu"),
+        (1, {"device": "cuda"}, False, "cuda"),
+        (1, {}, True, "mps"),
+        (16, {}, False, "mps"),
+        (16, {"device": "cpu"}, True, "cpu"),
+    ],
+)
+def test_a_gpu_is_used_only_if_asked_for_or_needed(
+    tmp_path, monkeypatch, gigabytes, options, is_training, device
+):
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("mps"))
+    with (tmp_path / "model.safetensors").open("wb") as sparse:
+        sparse.truncate(gigabytes * 2**30)
+    assert device_for(tmp_path, ModelSettings(**options), is_training).type == device
+
+
+def test_an_old_card_is_passed_over_and_emulated_bfloat16_is_not_used(monkeypatch):
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("cuda"))
+    monkeypatch.setattr(torch, "ones", Mock(side_effect=RuntimeError("no kernel image")))
+    monkeypatch.setattr(
+        torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation
+    )
+    assert (best_device().type, fastest_dtype(torch.device("cuda"))) == ("cpu", torch.float32)
 
 
 def test_a_forecast_has_speakers_and_words_and_leaves_the_history_alone(backbone):

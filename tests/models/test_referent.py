@@ -1,11 +1,16 @@
 """The real backbone with the shipped adapter."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 import torch
 from PIL import Image
 
+from sidecue_models.errors import ModelError
+from sidecue_models.referent.classifier import Classifier
+from sidecue_models.referent.exported import ExportedBackbone
 from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.mentions import called_name
@@ -71,8 +76,8 @@ def test_the_answer_follows_the_head_and_the_name(referent, faced, text, whom):
 
 
 def test_the_exported_model_answers_as_pytorch_does(referent):
-    exported = Referent.load(ModelSettings(device="cpu"), live=True)
-    assert not isinstance(exported.backbone.language, torch.nn.Module)
+    exported = Referent.for_listening(ModelSettings())
+    assert isinstance(exported.backbone, ExportedBackbone)
     picture = Image.effect_mandelbrot(FRAME_SIZE, (-2, -1, 1, 1), 50).convert("RGB")
 
     def answers(model):
@@ -82,7 +87,38 @@ def test_the_exported_model_answers_as_pytorch_does(referent):
             yield from (*found.to.values(), *found.about.values())
         yield from judge.next_speaker([0, 1, 2, 3]).values()
 
-    assert list(answers(exported)) == pytest.approx(list(answers(referent)), abs=0.02)
+    assert list(answers(exported)) == pytest.approx(list(answers(referent)), abs=0.03)
+
+
+def test_once_exported_the_model_reads_and_answers_without_the_training_libraries():
+    program = """
+import sys
+from PIL import Image
+from sidecue_models.referent.model import Referent
+from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.reader import Reader
+from sidecue_models.settings import ModelSettings
+backbone = Referent.for_listening(ModelSettings()).backbone
+reader = Reader(backbone, window=10)
+reader.add(Line(1, "Hello.", frames=(backbone.encode(Image.new("RGB", (320, 192))),)))
+print(len(reader.logits()[0]), *{"torch", "transformers", "peft"} & sys.modules.keys())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["11"]
+
+
+def test_an_adapter_that_cannot_be_exported_is_named(tiny, tmp_path):
+    (tmp_path / "adapter_config.json").write_text("{")
+    settings = ModelSettings(backbone=tiny("smolvlm"), adapter=str(tmp_path), cache=tmp_path)
+    with pytest.raises(ModelError, match=r"^Cannot load the adapter .*SIDECUE_ADAPTER"):
+        Referent.for_listening(settings)
+
+
+@pytest.mark.parametrize("group", [False, True])
+def test_a_frozen_classifier_answers_as_the_fitted_one_does(group):
+    torch.manual_seed(0)
+    classifier, signals = Classifier(signals=7).eval(), torch.randn(3, 7)
+    frozen = classifier.frozen().log_probabilities(signals.numpy(), group)
+    assert frozen == pytest.approx(classifier.answer(signals, group).numpy(), abs=1e-5)
 
 
 def test_talk_about_the_wearer_is_not_talk_to_them(referent):

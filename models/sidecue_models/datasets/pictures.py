@@ -11,7 +11,8 @@ from PIL import Image
 from sidecue_models.datasets.samples import Sample
 from sidecue_models.files.cache import build_once
 from sidecue_models.referent.backbone import Backbone
-from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.prompt import Array, Line
+from sidecue_models.referent.sequence import BaseBackbone
 
 
 def png(frame: Image.Image) -> bytes:
@@ -22,20 +23,18 @@ def png(frame: Image.Image) -> bytes:
 class Encoder:
     """The vision encoder is frozen and, on a CPU, slow. So there, each encoding is kept."""
 
-    def __init__(self, backbone: Backbone, kept_in: Path) -> None:
+    def __init__(self, backbone: BaseBackbone, kept_in: Path) -> None:
         self._backbone, self._kept_in = backbone, kept_in
 
     def line(self, sample: Sample) -> Line:
         return replace(sample.line, frames=tuple(map(self._encoded, sample.pictures)))
 
-    def _encoded(self, picture: bytes) -> torch.Tensor:
-        def encode() -> torch.Tensor:
+    def _encoded(self, picture: bytes) -> Array:
+        def encode() -> Array:
             return self._backbone.encode(Image.open(BytesIO(picture)))
 
-        model = self._backbone.model
-        if model.device.type != "cpu":
+        if not isinstance(self._backbone, Backbone) or self._backbone.model.device.type != "cpu":
             return encode()
-        name = hashlib.sha256(picture + model.name_or_path.encode()).hexdigest()[:24]
-        kept = build_once(self._kept_in / name, lambda path: torch.save(encode(), path))
-        tokens: torch.Tensor = torch.load(kept)
-        return tokens
+        model = f"{self._backbone.model.name_or_path} {self._backbone.model.dtype}"
+        name = hashlib.sha256(picture + model.encode()).hexdigest()[:24]
+        return torch.load(build_once(self._kept_in / name, lambda path: torch.save(encode(), path)))

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import cast
 
 from PIL import Image
 from transformers import AutoProcessor
@@ -9,6 +10,7 @@ from transformers import AutoProcessor
 from sidecue_models.files.hub import model_folder
 from sidecue_models.hearing.tape import Samples
 from sidecue_models.hearing.words import converted
+from sidecue_models.referent.backbone import Backbone
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import INSTRUCTION, SYSTEM
 from sidecue_models.settings import ModelSettings
@@ -26,7 +28,7 @@ class Plain:
             self._whisper = load_model(folder, "cpu", compute_type="int8", language="en", threads=1)
         with model_folder(settings.backbone, settings.cache) as files:
             self._processor = AutoProcessor.from_pretrained(files, do_image_splitting=False)
-        self._model = Referent.load(settings).backbone.model
+        self._model = cast(Backbone, Referent.load(settings).backbone).model
 
     def decide(self, speech: Samples, past: Sequence[str], frames: Sequence[Image.Image]) -> str:
         said = " ".join(part["text"] for part in self._whisper.transcribe(speech)["segments"])

@@ -1,6 +1,7 @@
 """Files that are made once and kept, and one kind of error for all that can go wrong with them."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,11 @@ def build_once(target: Path, build: Callable[[Path], object]) -> Path:
                 build(draft := Path(scratch, target.name))
                 draft.rename(target)
     return target
+
+
+def announce(work: str) -> None:
+    """The one line that is printed for each model that is fetched or prepared."""
+    print(f"{work}. That is done only once.", file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 On a CPU that is faster, above all for short inputs, and it leaves Python free for the other stages.
 """
 
-import sys
 import warnings
 import zlib
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ from pathlib import Path
 import onnxruntime
 import torch
 
-from sidecue_models.files.cache import build_once
+from sidecue_models.files.cache import announce, build_once
 
 VERSION = 1  # raise it when an exported module's code changes
 
@@ -23,18 +22,29 @@ def export(
     cache: Path,
     varying: Sequence[Sequence[int]] = (),
     int8: Sequence[str] = (),
+    quietly: bool = False,
+    opset: int | None = None,
 ) -> Path:
     """`varying` gives each input's axes of any length, and `int8` the operators to quantise."""
+    kind = type(module).__name__.strip("_").lower()
 
     def build(path: Path) -> None:
         import onnx
         from onnxruntime.quantization import quant_utils, quantize_dynamic
 
-        print("Preparing a model for this processor. That is done only once.", file=sys.stderr)
+        if not quietly:
+            announce(f"Preparing the {kind} model for this processor")
         names = [f"input{i}" for i in range(len(example))]
         axes: Mapping[str, Sequence[int]] = dict(zip(names, map(list, varying), strict=False))
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
-            torch.onnx.export(module, tuple(example), path, input_names=names, dynamic_axes=axes)
+            torch.onnx.export(
+                module,
+                tuple(example),
+                path,
+                input_names=names,
+                dynamic_axes=axes,
+                opset_version=opset,
+            )
         if int8:  # seven bits, since eight overflow on processors without VNNI
             model = onnx.load(path)
             quant_utils.add_pre_process_metadata(model)  # or it advises a step that is not needed
@@ -43,7 +53,7 @@ def export(
     checksum = 0
     for weights in module.state_dict().values():
         checksum = zlib.crc32(weights.contiguous().numpy().data, checksum)
-    name = f"{type(module).__name__.strip('_').lower()}-{VERSION}-{checksum:08x}.onnx"
+    name = f"{kind}-{VERSION}-{checksum:08x}.onnx"
     return build_once(cache / "onnx" / name, build)
 
 

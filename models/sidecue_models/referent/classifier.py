@@ -1,18 +1,13 @@
-"""The small fitted model on the measured signals, and how its answer is pooled with the VLM's."""
-
-from typing import Literal
+"""The small model that is fitted on the measured signals."""
 
 import torch
-from pydantic import BaseModel, FiniteFloat
 from torch import nn
 
-from sidecue_models.referent.prompt import Task
+from sidecue_models.referent.pooling import FrozenClassifier, Pool, Purpose
+
+__all__ = ["Classifier", "Pool", "Purpose"]
 
 MEMBERS, HIDDEN = 8, 32
-# Each task has a classifier. In the corpora somebody who says nothing is seldom addressed, which
-# must not be held against a wearer. So "quiet" answers whom a turn is for while they are unheard,
-# if the speaker's head is seen. Without that, the speaker may be the wearer, not yet recognised.
-Purpose = Task | Literal["quiet"]
 
 
 class Classifier(nn.Module):
@@ -46,21 +41,17 @@ class Classifier(nn.Module):
         logits = self.forward(signals[None], torch.ones(1, len(signals), dtype=torch.bool))
         return logits.mean(dim=0)[0, : len(signals) + group].log_softmax(dim=0)
 
+    @classmethod
+    def thawed(cls, frozen: FrozenClassifier) -> "Classifier":
+        classifier = cls(signals=frozen.weights["first"].shape[1] - 1)
+        classifier.load_state_dict({name: torch.tensor(w) for name, w in frozen.weights.items()})
+        return classifier.eval()
+
+    def frozen(self) -> FrozenClassifier:
+        return FrozenClassifier({name: w.numpy() for name, w in self.state_dict().items()})
+
     def _dropped(self, values: torch.Tensor) -> torch.Tensor:
         return nn.functional.dropout(values, 0.2, self.training)
-
-
-class Pool(BaseModel, frozen=True):
-    """Weights on two log probabilities. Fitting them on unseen turns calibrates the result."""
-
-    vlm: FiniteFloat = 0.5
-    classifier: FiniteFloat = 0.5
-    group: FiniteFloat = 0  # added to the group's
-
-    def __call__(self, vlm: torch.Tensor, classifier: torch.Tensor, group: bool) -> torch.Tensor:
-        pooled = self.vlm * vlm + self.classifier * classifier
-        pooled[-1] += self.group * group
-        return pooled.log_softmax(dim=0)
 
 
 def _linear(values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:

@@ -1,36 +1,96 @@
-"""Moves SmolVLM's two stacks of layers to ONNX Runtime, behind the calls that PyTorch's answer."""
+"""Exports SmolVLM and its adapter to ONNX. Run as a program, it writes an `ExportedBackbone`."""
 
+import json
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface, DynamicCache
 
+from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
 from sidecue_models.files.exports import Exported, export
+from sidecue_models.files.quantising import quantise_in_blocks
 from sidecue_models.referent.backbone import Backbone
+from sidecue_models.settings import ModelSettings
+
+
+def write_exported(backbone: Backbone, folder: Path) -> None:
+    """For SmolVLM in float32 on a CPU."""
+    model, language = backbone.model, backbone.language
+    vision, config = model.model.vision_model, language.config
+    vision.config._attn_implementation = "eager"
+    folder.mkdir()
+    with TemporaryDirectory(dir=folder) as scratch:
+        side = model.model.connector.scale_factor
+        pixels = torch.zeros(1, 3, side * vision.patch_size, 2 * side * vision.patch_size)
+        example, varying = (pixels, torch.arange(2 * side**2)), [[2, 3], [0]]
+        # Opset 20 has GELU as one operator.
+        seeing = export(
+            _Frame(model.model), example, Path(scratch), varying, ["MatMul"], quietly=True, opset=20
+        )
+        seeing.rename(folder / "vision.onnx")
+        quantise_in_blocks(reading := _export_language(language, Path(scratch), quietly=True))
+        reading.rename(folder / "language.onnx")
+    np.save(folder / "embeddings.npy", language.embed_tokens.weight.numpy())
+    np.save(folder / "head.npy", model.lm_head.weight.numpy())
+    backbone.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    sizes = {
+        "patch": vision.patch_size,
+        "side": vision.embeddings.num_patches_per_side,
+        "layers": config.num_hidden_layers,
+        "heads": config.num_key_value_heads,
+        "width": config.head_dim,
+    }
+    (folder / "sizes.json").write_text(json.dumps(sizes), encoding="utf-8")
 
 
 def speed_up(backbone: Backbone, cache: Path) -> None:
-    """For SmolVLM in float32 on a CPU. It can then only answer."""
+    """Move the two stacks of layers to ONNX Runtime, in place. It can then only answer."""
     model = backbone.model
     language, vision = backbone.language, model.model.vision_model
-    language.config._attn_implementation, vision.config._attn_implementation = "grouped", "eager"
+    vision.config._attn_implementation = "eager"
     with loading("the vision-language model for ONNX Runtime", "SIDECUE_BACKBONE"):
         patches = torch.zeros(1, 3, vision.config.hidden_size)
         seeing = export(_Vision(vision.encoder), [patches], cache, [[1]], int8=["MatMul"])
-        past = _past(language.config, 2)
-        tokens = torch.zeros(1, 3, language.config.hidden_size)
-        example = tokens, torch.zeros(1, 1, 3, 5), torch.arange(3)[None], *past
-        axes = [[1], [2, 3], [1], *[[2]] * len(past)]
-        reading = export(_Language(language), example, cache, axes)
+        reading = _export_language(language, cache)
         del language.layers, vision.encoder  # first, so that the weights are never held twice
         for weights in model.parameters():  # or the rest keep their whole file mapped in memory
             weights.data = weights.data.clone()
         vision.encoder = _ExportedVision(Exported(seeing))
         backbone.language = _ExportedLanguage(Exported(reading), language)
+
+
+def _export_language(language: Any, cache: Path, quietly: bool = False) -> Path:
+    language.config._attn_implementation = "grouped"
+    past, tokens = _past(language.config, 2), torch.zeros(1, 3, language.config.hidden_size)
+    example = tokens, torch.zeros(1, 1, 3, 5), torch.arange(3)[None], *past
+    axes = [[1], [2, 3], [1], *[[2]] * len(past)]
+    return export(_Language(language), example, cache, axes, quietly=quietly)
+
+
+class _Frame(nn.Module):
+    """From pixels to tokens. The connector's shuffle and projection are one convolution."""
+
+    def __init__(self, parts: Any) -> None:
+        super().__init__()
+        self.vision, self._scale = parts.vision_model, parts.connector.scale_factor
+        weights = parts.connector.modality_projection.proj.weight
+        kernel = weights.unflatten(1, (self._scale, self._scale, -1)).permute(0, 3, 1, 2)
+        self.kernel = nn.Parameter(kernel.contiguous(), requires_grad=False)
+
+    def forward(self, pixels: Tensor, positions: Tensor) -> Tensor:
+        embeddings = self.vision.embeddings
+        grid = embeddings.patch_embedding(pixels)
+        patches = grid.flatten(2).transpose(1, 2) + embeddings.position_embedding(positions)
+        patches = self.vision.post_layernorm(self.vision.encoder(patches).last_hidden_state)
+        grid = patches.transpose(1, 2).reshape_as(grid)
+        return torch.conv2d(grid, self.kernel, stride=self._scale).flatten(2).transpose(1, 2)
 
 
 class _Vision(nn.Module):
@@ -110,3 +170,21 @@ def _grouped_attention(
 
 
 AttentionInterface.register("grouped", _grouped_attention)
+
+
+def _main(folder: str, settings: str, adapter: str = "") -> None:
+    """A fault that the user can mend goes to standard output, for the caller to raise."""
+    from sidecue_models.referent.loading import load_backbone
+
+    given = ModelSettings(**json.loads(settings), device="cpu", four_bit=False)
+    try:
+        backbone = load_backbone(given, Path(adapter) if adapter else None, torch.float32)
+        with loading("the vision-language model for ONNX Runtime", "SIDECUE_BACKBONE"):
+            write_exported(backbone, Path(folder))
+    except ModelError as error:
+        sys.stdout.buffer.write(str(error).encode())
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -4,15 +4,14 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import torch
+import numpy as np
 
 from sidecue_models.events import NameHeard
 from sidecue_models.people.players import GROUP, WEARER, label
-from sidecue_models.referent.backbone import among
-from sidecue_models.referent.classifier import Purpose
 from sidecue_models.referent.mentions import called_name, name_query, named, pronoun_query
 from sidecue_models.referent.model import Referent
-from sidecue_models.referent.prompt import Line, Query
+from sidecue_models.referent.pooling import Purpose, Scores, as_tensor, log_probabilities
+from sidecue_models.referent.prompt import Array, Line, Query
 from sidecue_models.referent.reader import Reader
 from sidecue_models.referent.signals import PAST_TURNS, measure
 
@@ -26,14 +25,14 @@ class Verdict:
     """Log probabilities of each player and, where the task allows it, last of the group."""
 
     players: Sequence[int]
-    vlm: torch.Tensor
-    classifier: torch.Tensor | None
-    pooled: torch.Tensor
+    vlm: Array
+    classifier: Array | None
+    pooled: Array
 
     @property
     def chances(self) -> dict[str, float]:
         names = [*map(label, self.players), GROUP]
-        return dict(zip(names, self.pooled.exp().tolist(), strict=False))
+        return dict(zip(names, np.exp(self.pooled.tolist()).tolist(), strict=False))
 
 
 @dataclass(frozen=True)
@@ -63,9 +62,21 @@ class Judge:
         addressee: bool = True,
         purpose: Purpose = "sti",
     ) -> list[Verdict]:
-        """Whom the newest line is for, which can be asked once, and then each query's answer."""
+        """Whom the newest line is for, which can be asked once, and then each query's answer.
+
+        The verdicts hold PyTorch's tensors, for training and evaluation.
+        """
+        verdicts = []
+        for each in self._decide(listeners, queries, addressee, purpose):
+            plain = None if each.classifier is None else as_tensor(each.classifier)
+            verdicts.append(Verdict(listeners, as_tensor(each.vlm), plain, as_tensor(each.pooled)))
+        return verdicts
+
+    def _decide(
+        self, listeners: Sequence[int], queries: Sequence[Query], addressee: bool, purpose: Purpose
+    ) -> list[Verdict]:
         asked: list[Query | None] = [*[None] * addressee, *queries]
-        answers = self.reader.answer(queries, addressee)
+        answers = self.reader.logits(queries, addressee)
         return [
             self._verdict(listeners, query, logits, query.task if query else purpose)
             for query, logits in zip(asked, answers, strict=True)
@@ -80,7 +91,7 @@ class Judge:
         queries += [name_query(line.text, name)] if name else []
         is_unheard = all(said.speaker != WEARER for said in self._lines)
         is_quiet = is_unheard and self._lines[-1].facing and "quiet" in self._referent.classifiers
-        to, *answers = self.decide(listeners, queries, purpose="quiet" if is_quiet else "sti")
+        to, *answers = self._decide(listeners, queries, True, "quiet" if is_quiet else "sti")
         about, owner = {}, None
         if pronoun:
             recent = {n for said in [*self._lines][-NAMED_TURNS:] for n, _ in named(said.text)}
@@ -93,7 +104,7 @@ class Judge:
         return Meaning(self._lines[-1].words, to.chances, about, owner, alone)
 
     def next_speaker(self, players: Sequence[int]) -> dict[str, float]:
-        chances = self.reader.next_speaker(players).exp().tolist()
+        chances = np.exp(self.reader.next_speaker_scores(players)).tolist()
         return dict(zip(map(label, players), chances, strict=True))
 
     def rename(self, old: int, new: int) -> None:
@@ -103,12 +114,14 @@ class Judge:
         self._lines = deque(renamed, self._lines.maxlen)
 
     def _verdict(
-        self, players: Sequence[int], query: Query | None, logits: torch.Tensor, task: Purpose
+        self, players: Sequence[int], query: Query | None, logits: Scores, task: Purpose
     ) -> Verdict:
-        vlm = among(logits, players, group=not query)
+        vlm = log_probabilities(logits, players, group=not query)
         if task not in self._referent.classifiers or not players:
             return Verdict(players, vlm, None, vlm)
         *past, line = self._lines
-        signals = torch.from_numpy(measure(past, line, players, query))
-        plain = self._referent.classifiers[task].answer(signals, group=not query)
-        return Verdict(players, vlm, plain, self._referent.pools[task](vlm, plain, group=not query))
+        signals = measure(past, line, players, query)
+        plain = self._referent.classifiers[task].frozen().log_probabilities(signals, not query)
+        return Verdict(
+            players, vlm, plain, self._referent.pools[task].pooled(vlm, plain, not query)
+        )

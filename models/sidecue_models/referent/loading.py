@@ -1,4 +1,4 @@
-"""Puts a backbone and its adapter on the best device that the machine has."""
+"""Puts a backbone and its adapter on the CPU, or on a GPU if one is asked for or needed."""
 
 from pathlib import Path
 from typing import Any
@@ -10,20 +10,40 @@ from sidecue_models.files.cache import loading
 from sidecue_models.files.hub import model_folder
 from sidecue_models.referent.backbone import Backbone
 from sidecue_models.referent.exporting import speed_up
-from sidecue_models.referent.families import FAMILIES, SmolVLM
+from sidecue_models.referent.families import FAMILIES, Generic, SmolVLM
 from sidecue_models.settings import ModelSettings
 
-NEVER_QUANTISED = ["lm_head", "vision_model", "visual", "connector", "multi_modal_projector"]
+NEVER_QUANTISED = "lm_head vision_model vision_tower visual connector multi_modal_projector".split()
+LARGE_BYTES = 3 * 2**30  # of weights; a larger model cannot keep up on a CPU
 
 
 def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    """The GPU, if there is one that this PyTorch has code for."""
+    device = torch.accelerator.current_accelerator(check_available=True)
+    if device is None or (device.type == "cuda" and not _has_kernels()):
+        return torch.device("cpu")
+    return device
+
+
+def _has_kernels() -> bool:
+    try:
+        return bool(torch.ones(1, device="cuda").sum())
+    except RuntimeError:  # a card that is too old, such as a GTX 10, is still listed
+        return False
+
+
+def device_for(folder: Path, settings: ModelSettings, is_training: bool = False) -> torch.device:
+    """The CPU is the path that has been measured, so a small model answers there."""
+    if settings.device:
+        return torch.device(settings.device)
+    is_large = sum(path.stat().st_size for path in folder.glob("*.safetensors")) > LARGE_BYTES
+    return best_device() if is_large or is_training else torch.device("cpu")
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 is two to three times faster where it is built in, and far slower elsewhere."""
     if device.type == "cuda":
-        has_it = torch.cuda.is_bf16_supported()
+        has_it = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         has_it = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if has_it else torch.float32
@@ -34,15 +54,15 @@ def load_backbone(
     adapter: Path | None = None,
     dtype: torch.dtype | None = None,
     live: bool = False,
+    is_training: bool = False,
 ) -> Backbone:
-    """A `live` one need only answer. On a CPU it is exported, which beats even bfloat16."""
+    """A `live` one need only answer, so on a CPU its layers run on ONNX Runtime."""
     with (
         loading(f"the vision-language model {settings.backbone}", "SIDECUE_BACKBONE"),
         model_folder(settings.backbone, settings.cache) as folder,
     ):
-        device = torch.device(settings.device or best_device())
-        if (family := FAMILIES.get(AutoConfig.from_pretrained(folder).model_type)) is None:
-            raise ValueError("it is not SmolVLM2, Qwen2.5-VL or Llama-3.2-Vision")
+        device = device_for(folder, settings, is_training)
+        family = FAMILIES.get(AutoConfig.from_pretrained(folder).model_type, Generic)
         is_exported = live and family is SmolVLM and device.type == "cpu" and not settings.four_bit
         dtype = torch.float32 if is_exported else dtype or fastest_dtype(device)
         options: dict[str, Any] = {"dtype": dtype, "device_map": device}

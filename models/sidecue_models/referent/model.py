@@ -1,22 +1,26 @@
 """The referent model as a whole, and the files that it adds to a peft adapter's folder."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import torch
 from pydantic import BaseModel
-from safetensors.torch import load_file, save_file
+from safetensors.numpy import load_file, save_file
 
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
 from sidecue_models.files.hub import model_folder
-from sidecue_models.referent.backbone import Backbone
-from sidecue_models.referent.classifier import Classifier, Pool, Purpose
-from sidecue_models.referent.loading import load_backbone
+from sidecue_models.referent.exported import ExportedBackbone, can_be_exported, exported_folder
+from sidecue_models.referent.pooling import LAYERS, FrozenClassifier, Pool, Purpose
+from sidecue_models.referent.sequence import BaseBackbone
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import BACKBONES, SHIPPED_ADAPTER, ModelSettings
+
+if TYPE_CHECKING:
+    import torch
+
+    from sidecue_models.referent.classifier import Classifier
 
 CARD, CLASSIFIERS = "sidecue.json", "signals.safetensors"
 
@@ -28,24 +32,74 @@ class _Card(BaseModel):
 
 
 @dataclass(frozen=True)
+class Fitted:
+    """What an adapter's folder holds beside peft's files."""
+
+    style: Style = field(default_factory=Style)
+    classifiers: Mapping[Purpose, FrozenClassifier] = field(default_factory=dict)
+    pools: Mapping[Purpose, Pool] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Fitted":
+        path = folder / CARD
+        card = _Card.model_validate_json(path.read_bytes()) if path.exists() else _Card()
+        weights = load_file(folder / CLASSIFIERS) if card.pools else {}
+        classifiers = {
+            task: FrozenClassifier({name: weights[f"{task}.{name}"] for name in LAYERS})
+            for task in card.pools
+        }
+        return cls(card.style, classifiers, card.pools)
+
+
+@dataclass(frozen=True)
 class Referent:
     """A task without a classifier is answered by the VLM alone."""
 
-    backbone: Backbone
+    backbone: BaseBackbone
     style: Style = field(default_factory=Style)
-    classifiers: Mapping[Purpose, Classifier] = field(default_factory=dict)
+    classifiers: Mapping[Purpose, "Classifier | FrozenClassifier"] = field(default_factory=dict)
     pools: Mapping[Purpose, Pool] = field(default_factory=dict)
 
     @classmethod
     def load(
-        cls, settings: ModelSettings, dtype: torch.dtype | None = None, live: bool = False
+        cls, settings: ModelSettings, dtype: "torch.dtype | None" = None, live: bool = False
+    ) -> "Referent":
+        """In PyTorch, for training and evaluation."""
+        from sidecue_models.referent.classifier import Classifier
+        from sidecue_models.referent.loading import load_backbone
+
+        loaded = cls._load(settings, lambda adapter: load_backbone(settings, adapter, dtype, live))
+        thawed = {task: Classifier.thawed(c.frozen()) for task, c in loaded.classifiers.items()}
+        return replace(loaded, classifiers=thawed)
+
+    @classmethod
+    def for_listening(cls, settings: ModelSettings) -> "Referent":
+        """SmolVLM on a CPU comes from its export, without PyTorch. Any other is as from `load`."""
+
+        def backbone(adapter: Path | None) -> BaseBackbone:
+            with (
+                loading(f"the vision-language model {settings.backbone}", "SIDECUE_BACKBONE"),
+                model_folder(settings.backbone, settings.cache) as folder,
+            ):
+                if can_be_exported(folder, settings):
+                    return ExportedBackbone(exported_folder(folder, adapter, settings))
+            import torch
+
+            from sidecue_models.referent.loading import load_backbone
+
+            torch.set_num_threads(1)  # two threads on a busy machine are five times slower than one
+            return load_backbone(settings, adapter)
+
+        return cls._load(settings, backbone)
+
+    @classmethod
+    def _load(
+        cls, settings: ModelSettings, backbone: Callable[[Path | None], BaseBackbone]
     ) -> "Referent":
         if settings.adapter.lower() == "none":
-            return cls(load_backbone(settings, None, dtype, live))
-        if settings.adapter == SHIPPED_ADAPTER and settings.backbone in (
-            BACKBONES["qwen"],
-            BACKBONES["llama"],
-        ):
+            return cls(backbone(None))
+        is_large = settings.backbone in (BACKBONES["qwen"], BACKBONES["llama"])
+        if settings.adapter == SHIPPED_ADAPTER and is_large:
             raise ModelError(
                 f"The shipped adapter does not fit {settings.backbone}. Train one with "
                 "`sidecue train --backbone`, and give its folder as --adapter."
@@ -54,28 +108,16 @@ class Referent:
             loading(f"the adapter {settings.adapter}", "SIDECUE_ADAPTER"),
             model_folder(settings.adapter, settings.cache) as folder,
         ):
-            path = folder / CARD
-            card = _Card.model_validate_json(path.read_bytes()) if path.exists() else _Card()
-            weights = load_file(folder / CLASSIFIERS) if card.pools else {}
-            classifiers = {task: _classifier(weights, task) for task in card.pools}
-            backbone = load_backbone(settings, folder, dtype, live)
-        return cls(backbone, card.style, classifiers, card.pools)
+            fitted = Fitted.read(folder)
+            return cls(backbone(folder), fitted.style, fitted.classifiers, fitted.pools)
 
     def save(self, folder: Path) -> None:
         """All but the adapter itself, which peft writes."""
         weights = {
             f"{task}.{name}": weight
             for task, classifier in self.classifiers.items()
-            for name, weight in classifier.state_dict().items()
+            for name, weight in classifier.frozen().weights.items()
         }
         save_file(weights, folder / CLASSIFIERS)
         card = _Card(style=self.style, pools=dict(self.pools))
         (folder / CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
-
-
-def _classifier(weights: Mapping[str, torch.Tensor], task: Purpose) -> Classifier:
-    classifier = Classifier(signals=weights[f"{task}.first"].shape[1] - 1)
-    classifier.load_state_dict(
-        {name: weights[f"{task}.{name}"] for name in classifier.state_dict()}
-    )
-    return classifier.eval()

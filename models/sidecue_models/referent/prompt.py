@@ -3,9 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
-
-import torch
+from typing import Any, Literal, TypeAlias
 
 from sidecue_models.people.facing import Looks, in_words
 from sidecue_models.people.players import COLOURS, label
@@ -24,6 +22,7 @@ FORECAST = "\nNext speakers: "  # a digit for each follows, and then what each s
 
 # The paper's tasks: whom the speaker talks to, whom a pronoun means, and who is named.
 Task = Literal["sti", "pcr", "mpp"]
+Array: TypeAlias = Any  # a backbone's own: a PyTorch tensor, or a NumPy array if it is exported
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Line:
     start: float = 0.0
     end: float = 0.0
     looks: Mapping[int, Looks] = field(default_factory=dict)  # of each player who was seen
-    frames: tuple[torch.Tensor, ...] = ()  # from `Backbone.encode`
+    frames: tuple[Array, ...] = ()  # from `Backbone.encode`
 
     @property
     def facing(self) -> tuple[str, ...]:

@@ -139,7 +139,7 @@ def _measure(points: Points, size: tuple[int, int], crop: Crop) -> Face:
     across = points[LEFT_CHEEK] - points[RIGHT_CHEEK]
     up = points[FOREHEAD] - points[CHIN]
     per_height = up / (up @ up)
-    left, top, right, bottom = *flat.min(axis=0).tolist(), *flat.max(axis=0).tolist()
+    left, top, right, bottom = np.append(flat.min(axis=0), flat.max(axis=0)).tolist()
     return Face(
         box=(left, top, right, bottom),
         yaw=math.degrees(math.atan2(across[2], math.hypot(*across[:2]))),

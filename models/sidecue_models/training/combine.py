@@ -10,7 +10,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from sidecue_models.datasets.samples import Dialogue, answer_index
 from sidecue_models.evaluation.predict import Prediction
-from sidecue_models.referent.classifier import Classifier, Pool, Purpose
+from sidecue_models.referent.classifier import Classifier
+from sidecue_models.referent.pooling import Pool, Purpose
 from sidecue_models.referent.prompt import Task
 from sidecue_models.referent.signals import PAST_TURNS, measure
 from sidecue_models.training.recipe import Recipe

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import torch
 
 from sidecue_models.datasets.samples import answer_index
-from sidecue_models.referent.backbone import Backbone, Branch, Ids, among
+from sidecue_models.referent.backbone import Backbone, among
 from sidecue_models.referent.prompt import Line, heading
 from sidecue_models.referent.reader import MOST_FORECAST_TOKENS, coarse_ids
+from sidecue_models.referent.sequence import Branch, Ids
 from sidecue_models.training.packs import Pack, Upcoming
 
 
@@ -47,7 +48,7 @@ def losses(backbone: Backbone, pack: Pack, lines: Sequence[Line]) -> Losses:
             found.forecast.append(-chances[dialogue.players.index(line.speaker)])
         if upcoming.with_words:
             at = first + len(upcoming.lines)
-            logits = backbone.model.lm_head(hidden[at - 1 : -1]).float()
+            logits = backbone.model.get_output_embeddings()(hidden[at - 1 : -1]).float()
             wanted = torch.tensor(branch.ids[at:], device=logits.device)
             found.forecast += torch.nn.functional.cross_entropy(
                 logits, wanted, reduction="none"

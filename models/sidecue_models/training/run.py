@@ -7,9 +7,9 @@ from pathlib import Path
 from sidecue_models.datasets.pictures import Encoder
 from sidecue_models.datasets.samples import Dialogue
 from sidecue_models.evaluation.predict import predict
-from sidecue_models.referent.classifier import Pool
 from sidecue_models.referent.loading import load_backbone
 from sidecue_models.referent.model import Referent
+from sidecue_models.referent.pooling import Pool
 from sidecue_models.settings import ModelSettings
 from sidecue_models.training.combine import fit_classifiers, fit_pool
 from sidecue_models.training.fit import fit

@@ -27,8 +27,8 @@ from sidecue_models.errors import DataError
 from sidecue_models.evaluation import report, scenes
 from sidecue_models.evaluation.figures import figures, forecast_f1
 from sidecue_models.evaluation.predict import Forecasting, predict
-from sidecue_models.referent.classifier import Pool
 from sidecue_models.referent.model import Referent
+from sidecue_models.referent.pooling import Pool
 from sidecue_models.referent.style import Style
 from sidecue_models.stages import Stages
 
