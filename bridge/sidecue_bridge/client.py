@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 from itertools import chain, repeat
 from ssl import SSLContext
@@ -227,7 +227,8 @@ class Client:
     async def _deliver(self, message: ServerMessage | Exception | None) -> None:
         if self.pace == "live" and self._unread.full():
             self._unread.get_nowait()
-        await self._unread.put(message)
+        with self._link.unread() if self._unread.full() else nullcontext():
+            await self._unread.put(message)
 
     async def _announce(self, on_state: Callable[[State], object]) -> None:
         told: State = "disconnected"

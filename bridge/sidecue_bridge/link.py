@@ -2,7 +2,8 @@
 
 import asyncio
 import math
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from ssl import SSLContext
 from time import monotonic
 from urllib.parse import urlsplit
@@ -48,7 +49,7 @@ class Link:
         self.last_seq = 0  # of the newest numbered message that has been received
         self._sent_bytes = self._consumed_bytes = 0  # of media
         self._ahead_bytes = math.inf
-        self._consumed = asyncio.Event()
+        self._consumed, self._is_read = asyncio.Event(), True
 
     @classmethod
     async def open(
@@ -93,7 +94,7 @@ class Link:
                 await self._send_media(Media(message.kind, time, message.payload).pack())
 
     async def _send_media(self, data: bytes) -> None:
-        while self._sent_bytes - self._consumed_bytes >= self._ahead_bytes:
+        while self._is_read and self._sent_bytes - self._consumed_bytes >= self._ahead_bytes:
             self._consumed.clear()
             await self._consumed.wait()
         self._sent_bytes += len(data)
@@ -132,6 +133,16 @@ class Link:
         if isinstance(message, Error) and message.fatal:
             raise StreamError(message.message, message.code)
         return shifted(message, self._origin)
+
+    @contextmanager
+    def unread(self) -> Iterator[None]:
+        """While nobody receives, no credit can come, so sending waits only for the socket."""
+        self._is_read = False
+        self._consumed.set()
+        try:
+            yield
+        finally:
+            self._is_read = True
 
     async def close(self) -> None:
         await self._socket.close()

@@ -94,6 +94,23 @@ def test_the_python_client_keeps_within_the_window(start_server, stuck, monkeypa
     assert asyncio.run(asyncio.wait_for(run(), 120)) == (not is_cut)
 
 
+def test_a_program_may_send_more_than_the_window_before_it_reads(start_server, monkeypatch):
+    narrow = LIMITS.model_copy(update={"ahead_bytes": 1})
+    monkeypatch.setattr("sidecue_backend.stream.endpoint.LIMITS", narrow)
+    monkeypatch.setattr("sidecue_bridge.client.UNREAD_MESSAGES", 1)
+    url, token = start_server()
+
+    async def run():
+        async with connect(url, Hello(token=token, audio=AUDIO, pace="batch")) as client:
+            for second in range(9):
+                await client.send_audio(second, pcm(talk(1)))
+            await client.send_audio(9, pcm(talk(0.5, (QUESTION, 1.5), 1)))
+            await client.end()
+            return [message.id async for message in client if isinstance(message, Cue)]
+
+    assert asyncio.run(asyncio.wait_for(run(), 90)) == ["c1"]
+
+
 def test_what_is_read_ahead_is_bounded(monkeypatch):
     monkeypatch.setattr("sidecue_backend.stream.read_ahead.MOST_BYTES", 1000)
 

@@ -41,8 +41,13 @@ def test_json_that_never_says_to_whom_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "text"),
-    [('"Well,\nyes"', "Well,\nyes"), (' "Well, yes",,', "Well, yes"), ('It is 5"', 'It is 5"')],
+    [
+        ('"Well,\nyes"', "Well,\nyes"),
+        (' "Well, yes",,', "Well, yes"),
+        ('It is 5"', 'It is 5"'),
+        ("Are\xa0you?", "Are you?"),
+    ],
 )
-def test_sound_quoting_is_read(tmp_path, cell, text):
+def test_text_is_read_as_it_was_meant(tmp_path, cell, text):
     turns = read(tmp_path, f"{HEAD}1,2,left,,{cell}\n{ROW}")
     assert [turn.text for turn in turns] == [text, "Hello"]

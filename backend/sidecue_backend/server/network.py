@@ -7,6 +7,7 @@ from ipaddress import IPv4Address, IPv4Network
 import ifaddr
 
 from sidecue_backend.errors import UsageError
+from sidecue_bridge.protocol import LIMITS
 
 # Likeliest first: home routers hand out the first range, and containers take the last.
 HOME_RANGES = [IPv4Network(cidr) for cidr in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]
@@ -35,7 +36,7 @@ def home_address(given: str = "") -> str:
 def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:  # TypeError: the name cannot be encoded
         number = getattr(error, "errno", None)
         if number == errno.EADDRINUSE:
@@ -45,6 +46,11 @@ def listen(host: str, port: int) -> socket.socket:
         else:
             cause = "Give one of this computer's addresses, with no http:// and no port"
         raise UsageError(f"Cannot listen on {host} port {port}. {cause}.") from error
+    # Closing a socket waits for its last bytes to go, which a client that never reads prevents.
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # each connection inherits it
+        milliseconds = round(2000 * LIMITS.unread_seconds)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
+    return listener
 
 
 def origin(scheme: str, host: str, listener: socket.socket) -> str:

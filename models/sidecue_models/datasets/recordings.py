@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, FiniteFloat, model_validator
 
 from sidecue_models.datasets.files import read_json, read_table
 from sidecue_models.datasets.pictures import png
@@ -49,6 +49,10 @@ def _seconds(given: object) -> object:
     return given
 
 
+def _plain_spaces(text: str) -> str:
+    return text.replace("\N{NO-BREAK SPACE}", " ")
+
+
 Seconds = Annotated[FiniteFloat, BeforeValidator(_seconds)]
 
 
@@ -56,7 +60,7 @@ class LabelledTurn(BaseModel):
     start: Seconds
     end: Seconds
     speaker: Annotated[str, BeforeValidator(_seat)]
-    text: str = Field(max_length=2000)
+    text: Annotated[str, Field(max_length=2000), AfterValidator(_plain_spaces)]
     to: Annotated[list[str], BeforeValidator(_seats)] = []
     act: str | None = None  # AMI's type of dialogue act
 
