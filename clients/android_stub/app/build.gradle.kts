@@ -25,4 +25,7 @@ android {
 
 kotlin { compilerOptions { jvmTarget = JvmTarget.JVM_17 } }
 
-dependencies { implementation(project(":client")) }
+dependencies {
+    implementation(project(":client"))
+    testImplementation(kotlin("test-junit"))
+}

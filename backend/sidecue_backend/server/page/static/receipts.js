@@ -34,7 +34,7 @@ export class Receipts {
   close({ isEndedByWearer }) {
     const lost = isEndedByWearer && this.#isConnected && this.#isLogging ? [] : this.#waiting;
     if (lost.length) {
-      const fate = lost.some(({ wasSent }) => wasSent) ? "may not have been" : "could not be";
+      const fate = isEndedByWearer || lost.some(({ wasSent }) => wasSent) ? "may not have been" : "could not be";
       say("unsaved", `Your last ${this.#names()} ${fate} saved in your log.`);
     }
     [this.#waiting, this.#isLogging] = [[], true];

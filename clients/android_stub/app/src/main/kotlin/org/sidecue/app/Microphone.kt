@@ -3,6 +3,7 @@ package org.sidecue.app
 import android.content.Context
 import android.media.AudioDeviceInfo
 import android.media.AudioFormat
+import android.media.AudioManager
 import android.media.AudioRecord
 import android.media.MediaRecorder
 import android.util.Log
@@ -11,6 +12,7 @@ import kotlin.concurrent.thread
 internal const val RATE = 16_000
 private const val CHUNK_BYTES = RATE / 10 * 2
 private const val RETRY_MILLIS = 1000L
+internal val BLUETOOTH = setOf(AudioDeviceInfo.TYPE_BLUETOOTH_SCO, AudioDeviceInfo.TYPE_BLE_HEADSET)
 
 /** Records until it is closed, and starts again after a fault. The wearer sees the silence. */
 internal class Microphone(
@@ -19,6 +21,14 @@ internal class Microphone(
     private val onSound: (ByteArray) -> Unit,
 ) : AutoCloseable {
     @Volatile private var isOpen = true
+    private val audio = context.getSystemService(AudioManager::class.java)
+    private val isBluetooth = input?.type in BLUETOOTH
+
+    private val headset
+        get() =
+            audio.availableCommunicationDevices.find {
+                isBluetooth && it.type == input?.type && it.productName == input.productName
+            }
 
     init {
         thread(name = "sidecue-microphone") {
@@ -29,8 +39,10 @@ internal class Microphone(
         }
     }
 
+    @Synchronized
     override fun close() {
         isOpen = false
+        if (isBluetooth) audio.clearCommunicationDevice()
     }
 
     private fun record() {
@@ -48,6 +60,8 @@ internal class Microphone(
                 .setBufferSizeInBytes(10 * CHUNK_BYTES)
                 .build()
         try {
+            // A Bluetooth microphone is silent until its headset is the device for calls.
+            synchronized(this) { if (isOpen) headset?.let(audio::setCommunicationDevice) }
             recorder.setPreferredDevice(input)
             recorder.startRecording()
             while (true) {

@@ -26,7 +26,7 @@ private val INPUTS =
         AudioDeviceInfo.TYPE_WIRED_HEADSET to "wired",
         AudioDeviceInfo.TYPE_USB_DEVICE to "USB",
         AudioDeviceInfo.TYPE_USB_HEADSET to "USB",
-    )
+    ) + BLUETOOTH.associateWith { "Bluetooth, which may hear mostly you" }
 
 /** Pairing, and what the wearer chooses before Sidecue listens. */
 internal class SetupScreen(context: Context, private val onStart: () -> Unit) : Column(context) {
@@ -36,6 +36,7 @@ internal class SetupScreen(context: Context, private val onStart: () -> Unit) : 
             .getSystemService(AudioManager::class.java)
             .getDevices(AudioManager.GET_DEVICES_INPUTS)
             .filter { it.type in INPUTS }
+            .sortedBy { it.type in BLUETOOTH }
 
     val note = line(18f)
     val link = labelled("Pairing link", field(InputType.TYPE_TEXT_VARIATION_URI))
