@@ -66,8 +66,9 @@ def same_note(
     """One with this text and time that the author has written already."""
     session = access.to_read(tx, author, session_id)
     theirs = select(Note).filter_by(session_id=session.id, author_id=author.id)
-    note = tx.scalar(theirs.filter_by(text=text.strip(), time=time).limit(1))
-    return note and views.Note.model_validate(vars(note) | {"author": author.name})
+    if (note := tx.scalar(theirs.filter_by(text=text.strip(), time=time).limit(1))) is None:
+        return None
+    return views.Note.model_validate(vars(note) | {"author": author.name})
 
 
 def delete_note(tx: Transaction, reader: Account, session_id: str, note_id: int) -> None:
