@@ -4,8 +4,8 @@
 
 alone   real people saying "Alexa"
 calls   50 names called inside sentences, by ten synthetic voices
-talk    talk about the wearer, by the same voices
-others  other real speech and noise, heard by a wearer of each of the 50 names
+talk    talk about the wearer, with the same names
+others  other real speech and noise, heard by a wearer of each of 25 of the names
 fit     refits the model that decides whether a name was said
 letters refits the letter-to-sound rules
 

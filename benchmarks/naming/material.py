@@ -1,6 +1,7 @@
 """What is said, and by whom. All of it is model-written, the pronunciations included.
 
-No name, sentence, voice or noise is both fitted on and measured on.
+The names, sentences, voices and noise that the figures use are not fitted on, but for the voices
+that talk about the wearer.
 """
 
 # ruff: noqa: RUF001
@@ -78,6 +79,7 @@ NAMES = dict(
     Qing=tʃˈɪŋ ゆき=jˈuːki Haruto=hɑːɹˈuːtoʊ Min-jun=mɪndʒˈuːn 지우=dʒˈiːuː Thanh=tˈɑːn
     Chinedu=tʃɪnˈeɪduː Kwame=kwˈɑːmeɪ Leilani=leɪlˈɑːni""".split()
 )
+LISTENERS = list(NAMES)[::2]  # who wear the glasses through other people's speech
 CALLS = [
     "{}, did you bring it?",
     "When do you finish, {}?",

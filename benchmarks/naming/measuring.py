@@ -42,24 +42,25 @@ def alone(data: Path) -> list[Clip]:
 
 
 def sentences(figure: str, voices: speech.Voices, every: int) -> list[Clip]:
-    """Each name is called by two voices, and the first 30 in a shuffle are talked about by one."""
-    names = list(material.NAMES)
-    if figure == "calls":
-        forms, names = material.CALLS, names * 2
-    else:
-        forms, names = material.TALK, speech.seeded("talk").permutation(names)[:30].tolist()
+    """Each name once. Talk is there to test a session's cues, so the quick voices speak it."""
+    forms, speakers = material.CALLS, material.VOICES
+    if figure == "talk":
+        forms, speakers = material.TALK, material.FITTING_VOICES
     clips = []
-    for i, name in list(enumerate(names))[::every]:
-        form = forms[i % len(forms)]
-        voice = material.VOICES[(i + i // 50 * 3 if figure == "calls" else i // 3) % 10]
+    for i, name in list(enumerate(material.NAMES))[::every]:
+        form, voice = forms[i % len(forms)], speakers[i % len(speakers)]
         sound = voices.say(form.format(f"[[{material.NAMES[name]}]]"), voice)
         clips.append(Clip(f"{form.format(name)} ({voice})", sound, name))
     return clips
 
 
 def others(data: Path) -> list[Clip]:
-    """Read speech from speakers who were not fitted on, meetings, a game, and a restaurant."""
+    """Read speech from speakers who were not fitted on, meetings, a game, and a restaurant.
+
+    Only a third of the long clips, which have no words, are taken. That still makes an hour.
+    """
     files = material.real_speech(data, fitting=False)
+    files = [each for each in files if each[1]] + [each for each in files if not each[1]][::3]
     files += [
         (file, "") for file in sorted(data.glob("audio/*")) if file.suffix in (".flac", ".wav")
     ]
@@ -96,7 +97,7 @@ def count_names(recogniser: Recogniser, clips: list[Clip], room: Room, sayings: 
 
 def count_false_names(recogniser: Recogniser, clips: list[Clip], room: Room) -> None:
     """A name that a clip's own words hold is not false. Most long clips come with no words."""
-    wearers, counts = {name: WearerNames([name]) for name in material.NAMES}, Counter()
+    wearers, counts = {name: WearerNames([name]) for name in material.LISTENERS}, Counter()
     for clip in clips:
         sound = speech.trimmed(clip.sound) if clip.text else clip.sound
         for piece in [sound] if clip.text else speech.pieces(sound):

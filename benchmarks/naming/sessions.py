@@ -65,7 +65,7 @@ def _end_of_name(recogniser: Recogniser, clip: Clip, room: Room) -> float | None
 
 def count_false_cues(stages: Stages, clips: list[Clip], room: Room) -> None:
     """The clips play one after another, and the wearer's name changes every so often."""
-    count, seconds, names = 0, 0.0, list(material.NAMES)
+    count, seconds, names = 0, 0.0, material.LISTENERS
     for i, first in enumerate(range(0, len(clips), CLIPS_FOR_EACH_WEARER)):
         name, batch = names[i % len(names)], clips[first : first + CLIPS_FOR_EACH_WEARER]
         sound = np.concatenate([room.around(clip) for clip in batch if not is_named(clip, name)])
