@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidecue_bridge.recording import Recording
-from sidecue_models.hearing.lexicon import dictionary, pronunciations
+from sidecue_models.hearing.lexicon import dictionary, pronunciations, romanised
 from sidecue_models.hearing.name_spotting import MOST_PASSES
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.phonemes import CONSONANTS, VOWELS, Pronunciations
@@ -99,8 +99,9 @@ def test_a_name_spans_the_words_that_it_replaces_and_has_its_own_chance():
 
 
 def test_the_sound_decides_between_a_name_and_a_like_one():
-    heard, names = "Nadya, over here. Tanya!", WearerNames(["Tonia", "Dania"])
-    assert text_of(Wrote(heard, AGREES).words(names)) != heard
+    assert text_of(Wrote("Over here, Jenny!", AGREES).words(WearerNames(["Penny"]))).endswith(
+        "Penny!"
+    )
     assert text_of(Wrote("Over here, Jenny!", DISAGREES).words(WearerNames(["Penny"]))).endswith(
         "Jenny!"
     )
@@ -108,7 +109,7 @@ def test_the_sound_decides_between_a_name_and_a_like_one():
 
 @pytest.mark.parametrize(
     ("name", "heard"),
-    [("Will", "Will it rain?"), ("May", "May we sit here?"), ("Bill", "Pay the bill.")],
+    [("Will", "Will it rain?"), ("Hope", "Hope you feel better."), ("Bill", "Pay the bill.")],
 )
 def test_an_ordinary_word_is_left_so_that_it_is_not_marked(name, heard):
     text = text_of(Wrote(heard, -6).words(names := WearerNames([name])))
@@ -169,6 +170,14 @@ def test_any_name_and_any_words_are_borne(name, taught, heard):
 def test_a_word_that_the_dictionary_lacks_is_read_by_rule():
     assert "blimpish" not in dictionary()
     assert pronunciations("blimpish") == (tuple("B L IH M P IH SH".split()),)
+
+
+@pytest.mark.parametrize(
+    ("name", "letters"),
+    [("कमल", "kamal"), ("प्रिया", "priya"), ("संजय", "samjay"), ("రవి", "ravi"), ("Zoë", "zoe")],
+)
+def test_a_name_is_romanised_with_the_vowels_that_its_script_implies(name, letters):
+    assert romanised(name) == letters
 
 
 def test_every_phoneme_in_the_dictionary_is_known():

@@ -38,12 +38,24 @@ LATIN = {
     )
 }
 _LATIN = re.compile("|".join(LATIN))
+# In India's scripts a consonant with no vowel sign carries an "a", which anyascii leaves out. Their
+# Unicode blocks, from Devanagari to Malayalam, all have one layout.
+_INDIC_BLOCKS = range(0x900, 0xD80, 0x80)
+_INHERENT_VOWEL = re.compile(
+    "[{}](?=[{}])".format(
+        *(
+            "".join(f"{chr(block + first)}-{chr(block + 0x39)}" for block in _INDIC_BLOCKS)
+            for first in (0x15, 0x01)  # the consonants, and all that is no vowel sign
+        )
+    )
+)
 
 
 def romanised(text: str) -> str:
     """Its letters alone, in lower-case ASCII."""
     letters = (c for c in unicodedata.normalize("NFC", text) if unicodedata.category(c)[0] in "LM")
-    return re.sub("[^a-z]", "", anyascii("".join(letters)).lower())
+    voiced = _INHERENT_VOWEL.sub(r"\g<0>a", "".join(letters))
+    return re.sub("[^a-z]", "", anyascii(voiced).lower())
 
 
 @lru_cache(maxsize=4096)

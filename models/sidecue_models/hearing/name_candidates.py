@@ -77,7 +77,7 @@ class Transcript:
             best, distance = distances[:, way].argmin(), float(nearest[way])
             spelling, context = form.sayings[best].spelling, self._context(*run)
             letters = romanised(spelling), romanised("".join(self._bare[slice(*run)]))
-            sound = {
+            sound: Evidence = {
                 "distance": distance,
                 "edits": float(edits[best, way]),
                 "distance_in_english": float(english[way]),
