@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from sidecue_models.stages import Stages
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# Halo's libraries are not installed on Windows.
+collect_ignore_glob = ["*test_halo*.py"] if sys.platform == "win32" else []
 
 
 def pytest_itemcollected(item):

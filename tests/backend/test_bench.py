@@ -1,6 +1,8 @@
 import json
 import subprocess
 import sys
+from subprocess import PIPE
+from unittest.mock import Mock
 
 import fakes
 import numpy as np
@@ -10,6 +12,7 @@ from media import write_recording
 from sidecue_backend.cli import main
 from sidecue_backend.cli.commands import bench
 from sidecue_backend.cli.commands.demo import SCENE
+from sidecue_backend.cli.footprint import Footprint
 from sidecue_bridge.recording import Recording
 
 
@@ -49,6 +52,23 @@ def test_bench_counts_the_wearers_that_a_server_turns_away(figures, monkeypatch)
     monkeypatch.setattr("sidecue_bridge.client.RETRY_SECONDS", (0,))
     found = figures("--sessions", "2")
     assert (found["sessions"], found["refused"], found["delay_p95"].count(None)) == (2, 1, 1)
+
+
+def test_bench_listens_for_a_name(figures, monkeypatch):
+    monkeypatch.setattr(bench, "Session", session := Mock(wraps=bench.Session))
+    figures()
+    assert session.call_args.args[1].wearer.names == ["Sam"]
+
+
+def test_a_childs_memory_is_counted():
+    alone, together = Footprint(), Footprint()
+    alone.sample()
+    program = "held = b'x' * 200 * 2**20; print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", program], stdin=PIPE, stdout=PIPE) as child:
+        with together.watched():
+            child.stdout.readline()
+        child.communicate(b"\n")
+    assert together.peak_bytes - alone.peak_bytes > 150 * 2**20
 
 
 def test_only_a_wearer_whose_turns_come_soon_is_in_time():

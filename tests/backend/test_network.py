@@ -59,6 +59,15 @@ def test_the_home_address_is_no_container_s_or_tunnel_s(monkeypatch):
 
     assert among(lo="127.0.0.1", virbr0="192.168.122.1", wlan0="10.0.0.7") == "10.0.0.7"
     assert among(eth0="172.20.0.2", en0="192.168.1.20", en1=("fe80::1", 0, 4)) == "192.168.1.20"
+    for virtual in (
+        "Hyper-V Virtual Ethernet Adapter",
+        "VirtualBox Host-Only Ethernet Adapter",
+        "VMware Virtual Ethernet Adapter for VMnet8",
+        "TAP-Windows Adapter V9",
+        "WireGuard Tunnel",
+    ):
+        on_windows = {virtual: "192.168.56.1", "Intel(R) Wi-Fi 6 AX201 160MHz": "10.0.0.7"}
+        assert among(**on_windows) == "10.0.0.7"
     with pytest.raises(UsageError, match="no home network"):
         among(lo="127.0.0.1", eth0="203.0.113.5")
 

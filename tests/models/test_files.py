@@ -37,6 +37,14 @@ def test_a_wheels_files_come_from_the_users_index_and_are_checked(index):
     assert (wheel.unpacked(index / "cache") / "weights.bin").read_text() == "weights"
 
 
+def test_a_wheel_is_fetched_once_with_one_line_and_again_for_a_file_that_is_missing(index, capfd):
+    wheel = Wheel("toy==1.0", {"toy/weights.bin": hashlib.sha256(b"weights").hexdigest()})
+    (index / "cache" / "toy-1.0").mkdir(parents=True)
+    for _ in range(2):
+        assert (wheel.unpacked(index / "cache") / "weights.bin").exists()
+    assert capfd.readouterr() == ("", "Fetching the models in toy 1.0. That is done only once.\n")
+
+
 def test_an_index_without_the_model_gets_one_message(index):
     with pytest.raises(ModelError, match=r"^Cannot load the voice model.*SIDECUE_VOICES.*$"):
         VoiceEncoder(ModelSettings(cache=index / "cache"))

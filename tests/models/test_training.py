@@ -1,9 +1,13 @@
 import json
 import random
 import shutil
+import weakref
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
+from media import write_recording
 from safetensors.torch import load_file
 
 from sidecue_backend.cli import main
@@ -13,17 +17,20 @@ from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.evaluation.predict import Prediction
 from sidecue_models.referent.judge import Verdict
 from sidecue_models.referent.loading import load_backbone
-from sidecue_models.referent.model import Referent
+from sidecue_models.referent.model import CARD, CLASSIFIERS, Fitted, Referent
+from sidecue_models.referent.pooling import Pool
 from sidecue_models.referent.prompt import Line
 from sidecue_models.referent.signals import measure
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import ModelSettings
 from sidecue_models.training import fit as fitting
 from sidecue_models.training.combine import fit_classifiers, fit_pool
+from sidecue_models.training.comparison import split
 from sidecue_models.training.packs import Pack, plan
 from sidecue_models.training.recipe import Recipe
 from sidecue_models.training.retelling import with_quiet_wearers
 from sidecue_models.training.roughen import roughen
+from sidecue_models.training.run import train
 
 LABELS = (
     "start,end,speaker,to,text\n1.2,3.9,left,middle,The lake?\n11.4,13.4,left,wearer,Are you free?"
@@ -56,6 +63,68 @@ def test_train_reads_a_users_recording_and_writes_an_adapter_that_loads(tmp_path
     assert trained.style == Style(marks="boxes", window=3)
     line = Line(1, "Are you free?")
     assert not torch.equal(trained.backbone.read([line]).slots, plain.backbone.read([line]).slots)
+
+
+def test_sound_alone_trains_and_evaluates_with_the_wearers_name(tmp_path, tiny, capsys):
+    write_recording(tmp_path / "lake.wav", np.zeros(16000))
+    write_recording(tmp_path / "unlabelled.wav", np.zeros(16000))
+    (tmp_path / "lake.csv").write_text(LABELS.replace("Are you free?", "Is Sam free?"))
+    flags = ["--name", "Sam", "--backbone", tiny("smolvlm")]
+    out, answers = str(tmp_path / "adapter"), tmp_path / "answers.jsonl"
+    assert main(["train", "--recordings", str(tmp_path), "--out", out, *flags]) == 0
+    flags += ["--adapter", out, "--json", "--predictions", str(answers)]
+    assert main(["eval", "recordings", str(tmp_path / "lake.wav"), *flags]) == 0
+    assert json.loads(capsys.readouterr().out)["n"] == 2
+    assert "Is Player0 free?" in answers.read_text()
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory, tiny):
+    """An adapter with a classifier and a pool, and the settings that it was trained with."""
+    out, settings = tmp_path_factory.mktemp("first"), ModelSettings(backbone=tiny("smolvlm"))
+    recipe = Recipe(Style(window=3), most_steps=1)
+    assert train(settings, [replies("a", 100)], [replies("b", 10)], out, recipe) is None
+    return out, settings
+
+
+def test_a_small_set_keeps_the_classifiers_and_pools_that_it_cannot_refit(first, tmp_path, capsys):
+    start, settings = first
+    write_recording(tmp_path / "lake.wav", np.zeros(16000))
+    (tmp_path / "lake.csv").write_text(LABELS + "\n14,15,middle,left,Yes." * 8)
+    flags = ["--start-from", start, "--out", tmp_path / "out", "--backbone", settings.backbone]
+    assert main(["train", "--recordings", *map(str, [tmp_path, *flags])]) == 0
+    assert Fitted.read(start).pools["sti"] != Pool()
+    for name in (CARD, CLASSIFIERS):
+        assert (tmp_path / "out" / name).read_bytes() == (start / name).read_bytes()
+    assert "Of 2 held-out answers" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("taught", "verdict"), [(1, "It got worse."), (2, "It got better.")])
+def test_further_training_says_whether_it_got_worse(first, tmp_path, monkeypatch, taught, verdict):
+    def always_to(player):
+        return Dialogue("a", (0, 1, 2), (Sample(Line(0, "Well?"), frozenset({player})),) * 8)
+
+    def load_alone(*given, **named):
+        assert not any(copy() for copy in copies)  # a large backbone does not fit twice
+        copies.append(weakref.ref((backbone := load_backbone(*given, **named)).model))
+        return backbone
+
+    (start, settings), copies = first, []
+    monkeypatch.setattr("sidecue_models.training.run.load_backbone", load_alone)
+    recipe = Recipe(Style(window=3), 8, learning_rate=0.02, text_passes=8, start_from=start)
+    taught = replace(always_to(taught), is_measured=True)  # so that it is not renumbered
+    assert str(train(settings, [taught], [always_to(2)], tmp_path, recipe)).endswith(verdict)
+    assert len(copies) == 3
+
+
+def test_held_out_turns_are_never_learnt_from():
+    [kept], [held] = split([replies("a", 20)])
+    assert (len(kept.samples), [bool(s.to) for s in held.samples]) == (
+        16,
+        [False] * 10 + [True] * 4,
+    )
+    kept, held = split([replies(name, 2) for name in "abcdef"])
+    assert ([each.name for each in kept], [each.name for each in held]) == ([*"abcdf"], ["e"])
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,9 @@ MARKS = ("raw", "boxes", "keypoints", "both", "blank")
 def add_backbone_flags(parser: ArgumentParser, adapter: bool = True) -> None:
     group = parser.add_argument_group("the referent model")
     group.add_argument(
-        "--backbone", metavar="NAME", help="smolvlm2 (default), qwen, llama, a hub name or a folder"
+        "--backbone",
+        metavar="NAME",
+        help="smolvlm2 (default), qwen, llama, or any hub name or folder",
     )
     group.add_argument("--four-bit", action="store_true", default=None, help="load it in 4 bits")
     if adapter:
@@ -31,6 +33,11 @@ def model_settings(options: Namespace) -> "ModelSettings":
 
 def given(options: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(options, name, None)) is not None}
+
+
+def add_wearer_name(parser: ArgumentParser, default: str = "none") -> None:
+    summary = f"the wearer's name; repeat it for nicknames (default: {default})"
+    parser.add_argument("--name", action="append", default=[], help=summary)
 
 
 def add_fps(parser: ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """Where the server listens, and the links that lead to it."""
 
 import errno
+import re
 import socket
 from ipaddress import IPv4Address, IPv4Network
 
@@ -12,6 +13,8 @@ from sidecue_bridge.protocol import LIMITS
 # Likeliest first: home routers hand out the first range, and containers take the last.
 HOME_RANGES = [IPv4Network(cidr) for cidr in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]
 VIRTUAL_ADAPTERS = ("br-", "bridge", "docker", "tun", "utun", "vbox", "virbr", "vmnet", "wg")
+# Windows describes an adapter, as in "Hyper-V Virtual Ethernet Adapter" or "WireGuard Tunnel".
+VIRTUAL_WORDS = re.compile(r"virtual|vethernet|vmware|vpn|tunnel|\btap\b|wintun|zerotier|wsl", re.I)
 WILDCARDS = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}  # and where each is reached
 
 
@@ -22,7 +25,7 @@ def home_address(given: str = "") -> str:
             raise UsageError(f"--lan takes the address that a phone would type, not {given}.")
         return given
     found = [
-        (adapter.nice_name.startswith(VIRTUAL_ADAPTERS), rank, address.ip)
+        (_is_virtual(adapter.nice_name), rank, address.ip)
         for adapter in ifaddr.get_adapters()
         for address in adapter.ips
         for rank, network in enumerate(HOME_RANGES)
@@ -31,6 +34,10 @@ def home_address(given: str = "") -> str:
     if not found:
         raise UsageError("This computer is on no home network. Join one, or give --lan ADDRESS.")
     return min(found)[-1]
+
+
+def _is_virtual(name: str) -> bool:
+    return name.startswith(VIRTUAL_ADAPTERS) or bool(VIRTUAL_WORDS.search(name))
 
 
 def listen(host: str, port: int) -> socket.socket:

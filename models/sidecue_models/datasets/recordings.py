@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Self
@@ -16,6 +16,7 @@ from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.datasets.watching import Found, Watcher
 from sidecue_models.errors import DataError
 from sidecue_models.hearing.listener import UNDER_WAY_SECONDS
+from sidecue_models.hearing.names import WearerNames
 from sidecue_models.people.facing import looks
 from sidecue_models.people.players import WEARER
 from sidecue_models.referent.frames import Mark, marks_of, prompted_frames
@@ -26,6 +27,7 @@ from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
 
 VIDEOS = (".mp4", ".mov", ".webm", ".mkv")
+SOUNDS = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".aac")
 SEATS = ("wearer", "left", "middle", "right", "1", "2", "3", "4", "5")  # numbers go from the left
 EVERYONE = "group"
 
@@ -102,13 +104,25 @@ class Dropout:
 
 
 def find_recordings(place: Path) -> list[Path]:
-    """A video, or each one in a folder, once its labels have been found sound."""
-    paths = sorted(place.glob("*")) if place.is_dir() else [place]
-    if not (videos := [path for path in paths if path.suffix.lower() in VIDEOS and path.exists()]):
-        raise DataError(f"There is no video at {place}. Each needs its NAME.csv or NAME.json.")
-    for video in videos:
-        read_labels(video)
-    return videos
+    """A video or sound file, or each one in a folder, once its labels have been found sound.
+
+    In a folder, a sound file is passed over if it has no labels, or a video of the same name.
+    """
+    paths = [
+        path for path in (sorted(place.glob("*")) if place.is_dir() else [place]) if path.exists()
+    ]
+    found = [path for path in paths if path.suffix.lower() in VIDEOS]
+    labelled = {path.stem for path in paths if path.suffix.lower() in (".csv", ".json")}
+    for path in (path for path in paths if path.suffix.lower() in SOUNDS):
+        if path == place or path.stem in labelled - {other.stem for other in found}:
+            found.append(path)
+    if not found:
+        raise DataError(
+            f"There is no video or sound file at {place}. Each needs its NAME.csv or NAME.json."
+        )
+    for recording in found:
+        read_labels(recording)
+    return sorted(found)
 
 
 def read_labels(video: Path) -> list[LabelledTurn]:
@@ -124,13 +138,16 @@ def read_labels(video: Path) -> list[LabelledTurn]:
     return sorted(turns, key=lambda turn: turn.end)
 
 
-def read_recording(video: Path, watcher: Watcher, style: Style, dropout: Dropout) -> Dialogue:
+def read_recording(
+    video: Path, watcher: Watcher, style: Style, dropout: Dropout, names: Sequence[str] = ()
+) -> Dialogue:
+    """It may be sound alone. `names` are the wearer's, which the model reads as Player0."""
     turns, rng = read_labels(video), random.Random(video.stem)
-    tracks = _tracks_from_left(watcher.found(video))
-    seats = _seats_from_left(turns, len(tracks), video)
+    tracks, wearer = _tracks_from_left(found := watcher.found(video)), WearerNames(names)
+    seats = _seats_from_left(turns, len(tracks), video) if found else sorted(_used_seats(turns))
     numbers = rng.sample(range(1, max(len(seats) + 1, rng.choice([4, 4, 5, 6]))), len(seats))
     seated = {"wearer": WEARER, **dict(zip(seats, numbers, strict=True))}
-    players = dict(zip(tracks, numbers, strict=True))
+    players = dict(zip(tracks, numbers, strict=bool(found)))
 
     def marked(sighting: Sighting) -> Iterator[Mark]:
         return dropout.applied(marks_of(sighting, players), rng)
@@ -150,7 +167,7 @@ def read_recording(video: Path, watcher: Watcher, style: Style, dropout: Dropout
         to -= {speaker}
         samples.append(
             Sample(
-                Line(speaker, turn.text, turn.start, turn.end, faced),
+                Line(speaker, wearer.mark(turn.text), turn.start, turn.end, faced),
                 to or None,
                 pictures=tuple(map(png, frames)),
                 is_question=turn.is_question,
@@ -168,8 +185,12 @@ def _tracks_from_left(found: Found) -> tuple[int, ...]:
     )
 
 
+def _used_seats(turns: list[LabelledTurn]) -> set[str]:
+    return {seat for turn in turns for seat in (turn.speaker, *turn.to)} - {"wearer", EVERYONE}
+
+
 def _seats_from_left(turns: list[LabelledTurn], seen: int, video: Path) -> list[str]:
-    used = {seat for turn in turns for seat in (turn.speaker, *turn.to)} - {"wearer", EVERYONE}
+    used = _used_seats(turns)
     words = {1: ["middle"], 2: ["left", "right"], 3: ["left", "middle", "right"]}.get(seen, [])
     for seats in (words, list(SEATS[4 : 4 + seen])):
         if used <= set(seats) and len(seats) == seen:

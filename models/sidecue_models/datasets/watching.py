@@ -34,7 +34,17 @@ class Watcher:
             yield Sighting(time, *found, scaled(picture))
 
     def _watch(self, video: Path, out: Path) -> None:
-        with closing(Detectors(self._settings)) as detectors:
-            viewer = Viewer(detectors)
-            seen = (viewer.see(time, picture) for time, picture in self.pictures(video))
-            out.write_bytes(_FOUND.dump_json([(each.faces, each.places) for each in seen]))
+        found: Found = []
+        posters = frozenset[int]()
+        if any(True for _ in self.pictures(video)):
+            with closing(Detectors(self._settings)) as detectors:
+                viewer = Viewer(detectors)
+                for time, picture in self.pictures(video):
+                    sighting = viewer.see(time, picture)
+                    found.append((sighting.faces, sighting.places))
+                    posters = sighting.still
+        for faces, places in found:
+            for track in posters:
+                faces.pop(track, None)
+                places.pop(track, None)
+        out.write_bytes(_FOUND.dump_json(found))

@@ -2,15 +2,13 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import cast
+from typing import Any
 
 from PIL import Image
-from transformers import AutoProcessor
 
 from sidecue_models.files.hub import model_folder
 from sidecue_models.hearing.tape import Samples
 from sidecue_models.hearing.words import converted
-from sidecue_models.referent.backbone import Backbone
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import INSTRUCTION, SYSTEM
 from sidecue_models.settings import ModelSettings
@@ -21,6 +19,8 @@ ANSWER_TOKENS = 3  # "Player2"
 
 class Plain:
     def __init__(self, settings: ModelSettings) -> None:
+        from transformers import AutoProcessor  # here, so that `bench` does not count its memory
+
         with warnings.catch_warnings(action="ignore"):
             from whisperx.asr import load_model
 
@@ -28,7 +28,8 @@ class Plain:
             self._whisper = load_model(folder, "cpu", compute_type="int8", language="en", threads=1)
         with model_folder(settings.backbone, settings.cache) as files:
             self._processor = AutoProcessor.from_pretrained(files, do_image_splitting=False)
-        self._model = cast(Backbone, Referent.load(settings).backbone).model
+        backbone: Any = Referent.load(settings).backbone
+        self._model = backbone.model
 
     def decide(self, speech: Samples, past: Sequence[str], frames: Sequence[Image.Image]) -> str:
         said = " ".join(part["text"] for part in self._whisper.transcribe(speech)["segments"])

@@ -11,6 +11,8 @@ from sidecue_models.files.cache import build_once
 WANTED = [
     "*.json",
     "*.txt",
+    "*.jinja",  # a chat template
+    "tokenizer.model",
     "model*.safetensors",
     "model.bin",  # CTranslate2's weights
     "adapter_model.safetensors",

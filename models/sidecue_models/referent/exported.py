@@ -52,7 +52,7 @@ def exported_folder(folder: Path, adapter: Path | None, settings: ModelSettings)
         arguments = [*command, given, *filter(None, [adapter])]
         done = subprocess.run(list(map(str, arguments)), stdout=subprocess.PIPE, check=False)
         if done.returncode:
-            stopped = "Preparing the referent model stopped. It needs 3 GB of free memory, once."
+            stopped = "Preparing the referent model stopped. It needs 3.5 GB of free memory, once."
             raise ModelError(done.stdout.decode(errors="replace").strip() or stopped)
 
     digest = hashlib.sha256()

@@ -63,8 +63,11 @@ def load_backbone(
     ):
         device = device_for(folder, settings, is_training)
         family = FAMILIES.get(AutoConfig.from_pretrained(folder).model_type, Generic)
-        is_exported = live and family is SmolVLM and device.type == "cpu" and not settings.four_bit
-        dtype = torch.float32 if is_exported else dtype or fastest_dtype(device)
+        # SmolVLM is exported from float32, so it is trained and evaluated in that too.
+        is_served_exported = family is SmolVLM and not settings.four_bit
+        is_exported = live and is_served_exported and device.type == "cpu"
+        usual = torch.float32 if is_served_exported else fastest_dtype(device)
+        dtype = usual if is_exported or dtype is None else dtype
         options: dict[str, Any] = {"dtype": dtype, "device_map": device}
         if settings.four_bit:
             options["quantization_config"] = BitsAndBytesConfig(

@@ -2,8 +2,9 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -11,16 +12,19 @@ from torch.nn.utils.rnn import pad_sequence
 from sidecue_models.datasets.samples import Dialogue, answer_index
 from sidecue_models.evaluation.predict import Prediction
 from sidecue_models.referent.classifier import Classifier
-from sidecue_models.referent.pooling import Pool, Purpose
+from sidecue_models.referent.pooling import FrozenClassifier, Pool, Purpose
 from sidecue_models.referent.prompt import Task
 from sidecue_models.referent.signals import PAST_TURNS, measure
 from sidecue_models.training.recipe import Recipe
 from sidecue_models.training.retelling import retold, untimed, with_quiet_wearers, without_direction
 
 STEPS, BATCH = 1200, 128
+LEARNING_RATE, TUNING_RATE = 0.01, 0.001  # at the lower, a few labels do not undo many
 QUIET_PASSES = 8
 FEWEST_LABELS = 100  # with fewer, the task is left to the VLM
 POOL_PRIOR = 4.0  # draws the weights towards an even pool, as a few labels would
+Earlier = Mapping[Purpose, FrozenClassifier]
+NONE: Earlier = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,10 @@ class _Row:
     has_group: bool
 
 
-def fit_classifiers(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Purpose, Classifier]:
+def fit_classifiers(
+    dialogues: Sequence[Dialogue], recipe: Recipe, earlier: Earlier = NONE
+) -> dict[Purpose, Classifier]:
+    """One for each task that has enough labels. Where there is an earlier one, it is tuned."""
     rng, rows = random.Random(recipe.seed), defaultdict[Purpose, list[_Row]](list)
     for dialogue in dialogues:
         tellings = [dialogue, *retold(dialogue, rng)]
@@ -42,16 +49,22 @@ def fit_classifiers(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Purpo
             ):
                 rows[task].append(row)
     torch.manual_seed(recipe.seed)
-    fitted = {task: _fitted(each) for task, each in rows.items() if len(each) >= FEWEST_LABELS}
-    return fitted | fit_quiet(dialogues, recipe)
+    fitted = {
+        task: _fitted(each, earlier.get(task))
+        for task, each in rows.items()
+        if len(each) >= FEWEST_LABELS
+    }
+    return fitted | fit_quiet(dialogues, recipe, earlier)
 
 
-def fit_quiet(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Purpose, Classifier]:
+def fit_quiet(
+    dialogues: Sequence[Dialogue], recipe: Recipe, earlier: Earlier = NONE
+) -> dict[Purpose, Classifier]:
     """Without head direction, too little tells that a turn is for somebody who never speaks."""
     tellings = with_quiet_wearers(dialogues, QUIET_PASSES * recipe.style.direction, recipe.seed)
     rows = [row for telling in tellings for task, row in _rows(telling) if task == "sti"]
     torch.manual_seed(recipe.seed)
-    return {"quiet": _fitted(rows)} if len(rows) >= FEWEST_LABELS else {}
+    return {"quiet": _fitted(rows, earlier.get("quiet"))} if len(rows) >= FEWEST_LABELS else {}
 
 
 def fit_pool(predictions: Sequence[Prediction]) -> Pool:
@@ -98,14 +111,15 @@ def _rows(dialogue: Dialogue) -> Iterator[tuple[Task, _Row]]:
                 yield query.task, _Row(signals, listeners.index(player), False)
 
 
-def _fitted(rows: Sequence[_Row]) -> Classifier:
+def _fitted(rows: Sequence[_Row], earlier: FrozenClassifier | None) -> Classifier:
     signals = pad_sequence([row.signals for row in rows], batch_first=True)
     counts = torch.tensor([len(row.signals) for row in rows])
     answers = torch.tensor([row.answer for row in rows])
     has_group = torch.tensor([row.has_group for row in rows])
-    classifier = Classifier(signals.shape[-1])
+    classifier = Classifier.thawed(earlier).train() if earlier else Classifier(signals.shape[-1])
     steps = min(STEPS, len(rows) * 12 // BATCH + 50)
-    optimiser = torch.optim.AdamW(classifier.parameters(), 0.01, weight_decay=0.3)
+    rate = TUNING_RATE if earlier else LEARNING_RATE
+    optimiser = torch.optim.AdamW(classifier.parameters(), rate, weight_decay=0.3)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     for _ in range(steps):
         batch = torch.randint(len(rows), (BATCH,))

@@ -85,7 +85,7 @@ def _adapted(backbone: Backbone, recipe: Recipe) -> Any:
             r=recipe.rank,
             lora_alpha=LORA_ALPHA,
             lora_dropout=recipe.dropout,
-            target_modules=rf".*{backbone.LANGUAGE_MODEL}.*\.[{recipe.projections}]_proj",
+            target_modules=rf".*{backbone.LANGUAGE_MODEL}.*\.([{recipe.projections}]|qkv)_proj",
         )
         model = get_peft_model(backbone.model, config)
     if backbone.model.device.type == "cuda":  # or a large model's activations do not fit

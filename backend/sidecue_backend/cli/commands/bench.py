@@ -1,6 +1,5 @@
 """sidecue bench"""
 
-import resource
 import sys
 from argparse import Namespace
 from collections import defaultdict, deque
@@ -15,16 +14,19 @@ from unittest.mock import patch
 import numpy as np
 from PIL import Image
 
+from sidecue_backend.cli.commands.demo import WEARER
 from sidecue_backend.cli.commands.measuring import Received, played, played_together, print_figures
+from sidecue_backend.cli.footprint import Footprint
 from sidecue_backend.cli.model_flags import model_settings
 from sidecue_backend.errors import UsageError
 from sidecue_backend.session.core import Session
 from sidecue_backend.session.pcm import Audio
-from sidecue_bridge.protocol import Hello
+from sidecue_bridge.protocol import Hello, Wearer
 from sidecue_bridge.recording import AUDIO, Recording, Sound
 from sidecue_models.evaluation.plain import FRAMES, TURNS, Plain
 from sidecue_models.events import Turn
 from sidecue_models.hearing.tape import Samples, Tape
+from sidecue_models.seeing.finder import FaceFollower
 from sidecue_models.stages import Stages
 
 PLAIN_DECISIONS = 3  # each takes many seconds
@@ -43,17 +45,22 @@ class _Timed:
 def run(options: Namespace) -> None:
     recording, settings = Recording(options.file), model_settings(options)
     recording.require_sound()
+    names, footprint = options.name or [WEARER], Footprint()
     with closing(Stages.load(settings)) as stages:
         if options.sessions:
-            wearers = played_together(stages, recording, options.fps, options.sessions)
+            wearers = played_together(stages, recording, options.fps, options.sessions, names)
             print_figures(delays_of(wearers), options.json)
             return
         print("Timing each stage, then a replay, then the plain way.", file=sys.stderr)
-        timed = _stage_by_stage(stages, recording, options.fps)
-        if not timed.decisions:
-            raise UsageError(f"Nobody speaks in {options.file}, so there is no decision to time.")
-        replay = _seconds(played, stages, recording, options.fps, True)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # before the plain way adds to it
+        with footprint.watched():  # before the plain way adds to it
+            timed = _stage_by_stage(stages, recording, options.fps, names)
+            if not timed.decisions:
+                raise UsageError(
+                    f"Nobody speaks in {options.file}, so there is no decision to time."
+                )
+            began = footprint.cpu_seconds()
+            replay = _seconds(played, stages, recording, options.fps, True, names)
+            processor = footprint.cpu_seconds() - began
         plain, prompts = Plain(settings), [turn.prompt for turn, _ in timed.last]
         slow = [
             _seconds(plain.decide, speech, prompts[:i], [*timed.frames])
@@ -65,7 +72,8 @@ def run(options: Namespace) -> None:
         "compute_ms_p95": round(1000 * float(np.percentile(timed.decisions, 95))),
         "plain_ms_p50": round(1000 * median(slow)),
         "real_time_factor": round(replay / timed.seconds, 3),
-        "peak_rss_mb": peak // (2**20 if sys.platform == "darwin" else 2**10),
+        "peak_rss_mb": footprint.peak_bytes // 2**20,
+        "cores": round(processor / timed.seconds, 3),
     }
     for stage, calls in timed.stages.items():
         figures[f"{stage}_ms_p50"] = round(1000 * median(calls), 1)
@@ -86,13 +94,13 @@ def delays_of(wearers: list[Received]) -> dict[str, object]:
     }
 
 
-def _stage_by_stage(stages: Stages, recording: Recording, fps: float) -> _Timed:
+def _stage_by_stage(stages: Stages, recording: Recording, fps: float, names: list[str]) -> _Timed:
     """A decision's time is all that hearing and judging spent from the turn's last sound on.
 
     It never runs ahead of real time, so that work done while people speak has its usual start.
     """
     timed, tape, spent = _Timed(), Tape(0), deque[tuple[float, float]](maxlen=1000)
-    session = Session(stages, Hello(token="bench", audio=AUDIO))
+    session = Session(stages, Hello(token="bench", audio=AUDIO, wearer=Wearer(names=names)))
 
     def timing(stage: str, work: Callable[..., Any]) -> Callable[..., Any]:
         def call(*given: Any, **named: Any) -> Any:
@@ -102,12 +110,15 @@ def _stage_by_stage(stages: Stages, recording: Recording, fps: float) -> _Timed:
 
         return call
 
+    finding = (
+        ("search", "follow", "eyes") if isinstance(stages.detectors, FaceFollower) else ("faces",)
+    )
     with ExitStack() as stack:
         for stage, model, method in [
             ("segmentation", stages.segmenter, "activity"),
             ("voices", stages.voices, "voice"),
             ("words", stages.recogniser, "words"),
-            ("faces", stages.detectors, "faces"),
+            *(("faces", stages.detectors, method) for method in finding),
             ("pose", stages.detectors, "body"),
             ("frame", stages.referent.backbone, "encode"),
             ("referent", stages.referent.backbone, "read"),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sidecue_backend.cli.arguments import AddCommand, between
-from sidecue_backend.cli.model_flags import add_backbone_flags, add_fps
+from sidecue_backend.cli.model_flags import add_backbone_flags, add_fps, add_wearer_name
 
 
 def add_command(command: AddCommand) -> None:
@@ -16,5 +16,6 @@ def add_command(command: AddCommand) -> None:
         metavar="N",
         help="instead, play it as N wearers at once, and count those served in time",
     )
+    add_wearer_name(bench, "Sam, since listening for a name takes time")
     add_fps(bench)
     add_backbone_flags(bench)

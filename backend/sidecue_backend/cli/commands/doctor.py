@@ -20,7 +20,15 @@ from sidecue_bridge.recording import AUDIO, Recording
 from sidecue_models.errors import ModelError
 
 # These hold compiled code, which can be installed and still not load.
-LIBRARIES = ("torch", "ctranslate2", "mediapipe", "soxr", "transformers")
+LIBRARIES = (
+    "torch",
+    "ctranslate2",
+    "onnxruntime",
+    "mediapipe",
+    "ai_edge_litert.interpreter",
+    "soxr",
+    "transformers",
+)
 FPS = 10
 MOST_LOAD = 0.9  # of the scene's length; at 1, a server that falls behind never catches up
 

@@ -76,7 +76,9 @@ def _dialogues(options: Namespace, style: Style, work: Path) -> list[Dialogue]:
             return read_online_mmsi(options.place, labelled.pictures, style)
         case "mmsi":
             return read_mmsi(labelled.mmsi_files(options.place, options), "test", style)
-    return labelled.recordings([options.place], model_settings(options), work, style, Dropout())
+    return labelled.recordings(
+        [options.place], model_settings(options), work, style, Dropout(), options.name
+    )
 
 
 def _scenes(options: Namespace) -> dict[str, float | None]:
@@ -93,6 +95,6 @@ def _scenes(options: Namespace) -> dict[str, float | None]:
             )
         changed = replace(stages, referent=referent)
         return scenes.score(
-            (read_labels(each.path), played(changed, each, options.fps, options.fast))
-            for each in tqdm(recordings, "Playing", unit="video")
+            (read_labels(each.path), played(changed, each, options.fps, options.fast, options.name))
+            for each in tqdm(recordings, "Playing", unit="recording")
         )

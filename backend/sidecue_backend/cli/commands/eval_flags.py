@@ -10,6 +10,7 @@ from sidecue_backend.cli.model_flags import (
     add_fps,
     add_mmsi,
     add_threads,
+    add_wearer_name,
 )
 
 
@@ -22,14 +23,16 @@ def add_command(command: AddCommand) -> None:
         ("friends", "FILE", "pronouns in Friends"),
         ("online-mmsi", "DIR", "the paper's test/ folder"),
         ("mmsi", "SPLIT.json", "the test games of Lee et al."),
-        ("recordings", "PLACE", "labelled videos, with their words taken from the labels"),
-        ("scenes", "PLACE", "labelled videos, through the whole chain in real time"),
+        ("recordings", "PLACE", "labelled video or sound, with the words of the labels"),
+        ("scenes", "PLACE", "labelled video or sound, through the whole chain in real time"),
     ]:
         source = sources.add_parser(name, help=summary, description=f"Measure on {summary}.")
         source.add_argument("place", type=Path, metavar=place)
         source.add_argument("--json", action="store_true", help="print the figures as JSON")
         add_backbone_flags(source)
         source.add_argument("--marks", choices=MARKS, help="draw other marks than in training")
+        if name in ("recordings", "scenes"):
+            add_wearer_name(source)
         if name == "scenes":
             _add_scenes(source)
             continue

@@ -22,12 +22,17 @@ def pictures(path: Path) -> Iterator[tuple[float, Image.Image]]:
 
 
 def recordings(
-    places: Sequence[Path], settings: ModelSettings, work: Path, style: Style, dropout: Dropout
+    places: Sequence[Path],
+    settings: ModelSettings,
+    work: Path,
+    style: Style,
+    dropout: Dropout,
+    names: Sequence[str] = (),
 ) -> list[Dialogue]:
     videos = [video for place in places for video in find_recordings(place)]
     watcher = Watcher(settings, pictures, work / "seen")
-    watched = tqdm(videos, "Watching", unit="video", disable=not videos)
-    return [read_recording(video, watcher, style, dropout) for video in watched]
+    watched = tqdm(videos, "Watching", unit="recording", disable=not videos)
+    return [read_recording(video, watcher, style, dropout, names) for video in watched]
 
 
 def mmsi_files(split: Path, options: Namespace) -> MmsiFiles:

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,7 @@ from sidecue_backend.database import Database
 from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.client import StreamError, connect
 from sidecue_bridge.playback import play
-from sidecue_bridge.protocol import Hello
+from sidecue_bridge.protocol import Hello, Wearer
 from sidecue_bridge.recording import AUDIO, Recording
 from sidecue_models.stages import Stages
 
@@ -21,19 +21,23 @@ STAGGER_SECONDS = 1.3  # so that the copies of a turn do not all end at once
 Received = list[dict[str, Any]]
 
 
-def played(stages: Stages, recording: Recording, fps: float, fast: bool) -> Received:
+def played(
+    stages: Stages, recording: Recording, fps: float, fast: bool, names: Sequence[str] = ()
+) -> Received:
     """What a client with default settings receives, as `replay --json` prints it."""
     with own_server(stages) as (url, token):
-        return asyncio.run(_listen(url, token, recording, fps, fast))
+        return asyncio.run(_listen(url, token, recording, fps, fast, names))
 
 
-def played_together(stages: Stages, recording: Recording, fps: float, count: int) -> list[Received]:
+def played_together(
+    stages: Stages, recording: Recording, fps: float, count: int, names: Sequence[str] = ()
+) -> list[Received]:
     """So many wearers at once, in real time. One whom the server turns away receives nothing."""
 
     async def listen(url: str, token: str, wait: float) -> Received:
         await asyncio.sleep(wait)
         try:
-            return await _listen(url, token, recording, fps, fast=False)
+            return await _listen(url, token, recording, fps, False, names)
         except StreamError:
             return []
 
@@ -50,8 +54,16 @@ def played_together(stages: Stages, recording: Recording, fps: float, count: int
         return asyncio.run(listen_all(url, tokens))
 
 
-async def _listen(url: str, token: str, recording: Recording, fps: float, fast: bool) -> Received:
-    hello = Hello(token=token, audio=AUDIO, subscribe=["turn"], pace="batch" if fast else "live")
+async def _listen(
+    url: str, token: str, recording: Recording, fps: float, fast: bool, names: Sequence[str]
+) -> Received:
+    hello = Hello(
+        token=token,
+        audio=AUDIO,
+        wearer=Wearer(names=list(names)),
+        subscribe=["turn"],
+        pace="batch" if fast else "live",
+    )
     async with connect(url, hello) as client:
         return [
             message.model_dump(by_alias=True) | ({} if fast else {"received": received})

@@ -16,10 +16,16 @@ from sidecue_models.datasets.online_mmsi import read_online_mmsi
 from sidecue_models.datasets.recordings import Dropout
 from sidecue_models.datasets.samples import Dialogue
 from sidecue_models.datasets.werewolf import read_games
+from sidecue_models.files.cache import loading
+from sidecue_models.referent.model import Fitted
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import BACKBONES
 from sidecue_models.training.recipe import PRESETS, Recipe
 from sidecue_models.training.run import train
+
+TOO_FEW = (
+    "There are too few labelled turns to hold any out, so it is not known whether this helped."
+)
 
 
 def run(options: Namespace) -> None:
@@ -39,13 +45,18 @@ def run(options: Namespace) -> None:
             raise UsageError(f"No dialogue is named {pattern}. One is named {dialogues[0].name}.")
         held |= names
     kept, held_out = ([d for d in dialogues if (d.name in held) == out] for out in (False, True))
-    train(model_settings(options), kept, held_out, options.out, recipe)
+    comparison = train(model_settings(options), kept, held_out, options.out, recipe)
+    if options.start_from:
+        print(comparison or TOO_FEW, file=sys.stderr)
     print(f"To use the adapter, give --adapter {options.out.resolve()}", file=sys.stderr)
 
 
 def _recipe(options: Namespace) -> Recipe:
     recipe = PRESETS[options.preset]
     style = recipe.style
+    if options.start_from and options.preset == "cpu":
+        with loading(f"the adapter {options.start_from}", "--start-from"):
+            style = Fitted.read(options.start_from).style
     if options.preset == "paper" and model_settings(options).backbone == BACKBONES["llama"]:
         style = style.model_copy(update={"layout": "grid"})
     style = style.model_copy(update=given(options, *Style.model_fields))
@@ -64,5 +75,5 @@ def _dialogues(options: Namespace, recipe: Recipe) -> list[Dialogue]:
     dropout, work = Dropout(recipe.keypoint_dropout, recipe.track_dropout), options.out / "work"
     settings = model_settings(options)
     return dialogues + labelled.recordings(
-        options.recordings, settings, work, recipe.style, dropout
+        options.recordings, settings, work, recipe.style, dropout, options.name
     )

@@ -4,7 +4,13 @@ from argparse import BooleanOptionalAction
 from pathlib import Path
 
 from sidecue_backend.cli.arguments import AddCommand, between, name_list
-from sidecue_backend.cli.model_flags import MARKS, add_backbone_flags, add_mmsi, add_threads
+from sidecue_backend.cli.model_flags import (
+    MARKS,
+    add_backbone_flags,
+    add_mmsi,
+    add_threads,
+    add_wearer_name,
+)
 
 
 def add_command(command: AddCommand) -> None:
@@ -17,7 +23,7 @@ def add_command(command: AddCommand) -> None:
         nargs="+",
         default=[],
         metavar="PLACE",
-        help="videos or folders of them, each NAME.mp4 with its NAME.csv or NAME.json",
+        help="videos, sound files or folders of them, each with its NAME.csv or NAME.json",
     )
     data.add_argument("--ami", type=Path, metavar="DIR", help="AMI's annotations, as NXT files")
     data.add_argument("--meetings", type=name_list, metavar="A,B", help="which of them")
@@ -29,14 +35,18 @@ def add_command(command: AddCommand) -> None:
         type=name_list,
         default=[],
         metavar="A*,B",
-        help="dialogues to calibrate on, and not to train on",
+        help="dialogues to calibrate and compare on, and not to train on",
     )
+    add_wearer_name(train)
     add_mmsi(train, required=False)
     add_backbone_flags(train, adapter=False)
     recipe = train.add_argument_group("the recipe; each flag changes the preset")
     recipe.add_argument("--preset", choices=("cpu", "paper"), default="cpu", help="default: cpu")
     recipe.add_argument(
-        "--start-from", type=Path, metavar="DIR", help="an adapter to train further"
+        "--start-from",
+        type=Path,
+        metavar="DIR",
+        help="an adapter to train further and compare with",
     )
     recipe.add_argument("--marks", choices=MARKS, help="what is drawn on a frame beside the labels")
     recipe.add_argument("--layout", choices=("turn", "video", "grid"), help="which frames are read")
