@@ -70,7 +70,7 @@ class Recorder:
         match event:
             case protocol.Turn():
                 is_agreed = self._words_from is not None and event.start >= self._words_from
-                words = self._unless_deleted(event.text) if is_agreed else None
+                words = self._unless_deleted(event.text) if is_agreed and event.text else None
                 fields = event.model_dump(include={"id", "start", "end", "speaker"})
                 self._insert(tables.Turn, **fields, words=words)
                 self.seconds = max(self.seconds, event.end)

@@ -132,6 +132,7 @@ def test_the_page_reads_every_example(open_page, audit):
     for name in ("turn", "turn_about", "people", "forecast", "prompt", "suggestion", "cue"):
         say(page, name)
     expect(page.locator("#cue p")).to_have_text(["Player2 asked you a question", "← left"])
+    say(page, "turn", text="")
     expect(page.locator("#players li")).to_contain_text(["Last said: What do you think?"])
     assert last_sent(page, "shown") == EXAMPLES["client"]["shown"]
     for title in ("Cue settings", "Words and privacy"):

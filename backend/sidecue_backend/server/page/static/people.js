@@ -38,7 +38,8 @@ export class People {
 
   hear({ speaker, text }) {
     if (speaker && speaker !== WEARER) {
-      this.#row(speaker).querySelector(".hint").textContent = `Last said: ${text}`;
+      const row = this.#row(speaker);
+      if (text) row.querySelector(".hint").textContent = `Last said: ${text}`;
     }
   }
 
