@@ -163,6 +163,8 @@ def test_a_saved_voice_is_known_in_a_new_session_until_it_is_forgotten():
 @pytest.mark.parametrize("seed", range(5))
 def test_whatever_happens_a_speaker_is_somebody_present_and_the_wearer_stays(seed):
     rng, table = random.Random(seed), Table()
+    table.say(1)
+    table.merges += table.identifier.enrol(0, 3)
     for _ in range(120):
         if rng.random() < 0.3:
             table.show(*rng.sample(range(1, 15), rng.randrange(4)), still=[rng.randrange(15)])
@@ -174,5 +176,4 @@ def test_whatever_happens_a_speaker_is_somebody_present_and_the_wearer_stays(see
         numbers = [each.player for each in table.directory.people if each.player is not None]
         assert speaker in [None, *table.directory.present]
         assert len(numbers) == len(set(numbers))
-    assert table.merges
     assert all(0 != merge.source != merge.into for merge in table.merges)

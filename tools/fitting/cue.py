@@ -121,9 +121,12 @@ def play(take: Take, speakers: SpeakerModel, referent: Referent | None = None) -
 def takes() -> Iterator[Take]:
     for path in recorded("everyday", "everyday-kokoro", "meetings"):
         is_meeting = Take(path).is_meeting
-        for number in range(3 if is_meeting else 8):
+        for number in range(2 if is_meeting else 6):
             is_enrolled, is_silent = seeded(path.stem, number).random(2) < (0.3, 0.2 * is_meeting)
-            fps, is_lively = (10, 5, 5)[number % 3], number % 3 == 2
+            fps, is_lively = (
+                (10, 5, 5)[number % 3],
+                number % 3 == 2 or (is_meeting and "+1" in path.stem),
+            )
             yield Take(path, number, fps, is_enrolled, is_lively, is_silent)
         yield Take(path, fps=0, is_enrolled=True)
         if not is_meeting or "+" not in path.stem:

@@ -36,7 +36,7 @@ class Learner(Identifier):
 
     def __init__(self, model: SpeakerModel, take: Take, choices: list[Choice]) -> None:
         super().__init__(model)
-        self._take, self._choices, self._rng = take, choices, seeded(take.path.stem)
+        self._take, self._choices, self._rng = take, choices, seeded(take.path.stem, take.number)
         self._turns, self._speakers = take.turns, {}
 
     def _chances(self, said: Evidence, people: Sequence[Person]) -> np.ndarray:
@@ -45,10 +45,12 @@ class Learner(Identifier):
         right = np.array([role == truth for role in roles])
         may_be_wearer = bool(said.watched_seconds or people[0].voice)
         right[0] &= may_be_wearer
-        # A voice that has its own person goes to the wearer or the face that it belongs with.
+        # A whole voice goes to its face or the wearer, and to a second person if they have one.
         is_placed = np.array([bool(p.tracks) or p.player == WEARER for p in people])
-        if len(said.spans) > 1 and (right & is_placed).any():
-            right &= is_placed
+        for is_better in (
+            (is_placed, [p in self.directory.people for p in people]) if said.lane is None else ()
+        ):
+            right &= is_better if (right & is_better).any() else True
         if not right.any():
             right = np.array([case["is new"] for case in cases])
         first = int(not may_be_wearer)
@@ -94,7 +96,8 @@ def fit(choices: list[Choice]) -> Trees:
         return chance - wanted, np.maximum(chance * (1 - chance), 1e-4)
 
     data = lightgbm.Dataset(table(cases, names), right)
-    return boost(data, names, SIGNS, TREES, objective=objective, learning_rate=0.08)
+    options = {"learning_rate": 0.1, "num_leaves": 24, "lambda_l2": 8, "feature_fraction": 0.6}
+    return boost(data, names, SIGNS, TREES, objective=objective, **options)
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from tools.scenes import speech
 from tools.scenes.conversations import Scene, acted, annotations, meeting, reading, seeded
+from tools.scenes.faces import HELD_OUT_FACES, TRAINING_FACES
 from tools.scenes.room import HELD_OUT_NOISES, TRAINING_NOISES, Room
 from tools.scenes.script import SCRIPTS, Script
 
@@ -23,6 +24,7 @@ class Entry:
     scene: Callable[[], Scene]
     room: Callable[[list[str], np.random.Generator], Room]
     has_words: bool = True  # real readers do not say the conversation's words
+    faces: list[str] | None = None  # if it is filmed; that takes as long again as to hear it
 
 
 _training_room = partial(Room.any, noises=TRAINING_NOISES)
@@ -57,7 +59,8 @@ def everyday() -> Iterator[Entry]:
 
 def everyday_kokoro() -> Iterator[Entry]:
     for script in _scripts("train")[::-1]:
-        yield Entry(script.title, partial(_spoken, script, speech.KOKORO_TRAINING), _training_room)
+        made = partial(_spoken, script, speech.KOKORO_TRAINING)
+        yield Entry(script.title, made, _training_room, faces=TRAINING_FACES)
 
 
 def everyday_test() -> Iterator[Entry]:
@@ -66,7 +69,8 @@ def everyday_test() -> Iterator[Entry]:
         kind = Room.simulated if is_lively(script.title) else Room.plain
         noise = HELD_OUT_NOISES[0] if seeded(script.title, "noise").random() < 0.5 else None
         room = partial(kind, noise=noise, noise_db=15)
-        yield Entry(script.title, partial(_spoken, script, speech.KOKORO_HELD_OUT), room)
+        made = partial(_spoken, script, speech.KOKORO_HELD_OUT)
+        yield Entry(script.title, made, room, faces=HELD_OUT_FACES)
 
 
 def _windows(names: tuple[str, ...], seconds: int) -> list[tuple[str, int, int]]:
@@ -81,9 +85,11 @@ def _windows(names: tuple[str, ...], seconds: int) -> list[tuple[str, int, int]]
     return found
 
 
-def meetings(names: tuple[str, ...] = TRAINING_MEETINGS) -> Iterator[Entry]:
+def meetings() -> Iterator[Entry]:
     """The windows with the most questions come first, so that a part of the set is worth having."""
-    for name, start, _ in sorted(_windows(names, WINDOW_SECONDS), key=lambda window: -window[2]):
+    for name, start, _ in sorted(
+        _windows(TRAINING_MEETINGS, WINDOW_SECONDS), key=lambda window: -window[2]
+    ):
         room = partial(Room.plain, noise=None, noise_db=0)
         yield Entry(f"{name}-{start}", partial(meeting, name, start, WINDOW_SECONDS), room)
 
@@ -104,11 +110,10 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 
 # Each set, and how many of its scenes are recorded.
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
-    "everyday": (everyday, 48),
+    "everyday": (everyday, 36),
     "everyday-kokoro": (everyday_kokoro, 6),
     "everyday-test": (everyday_test, 20),
     "meetings": (meetings, 16),
-    "meetings-test": (partial(meetings, HELD_OUT_MEETINGS), 8),
     "voices": (real_voices, 36),
     "voices-test": (partial(real_voices, held_out=True), 12),
 }

@@ -98,7 +98,7 @@ class _Actor:
             opening = opening * rng.uniform(0.6, 1.5) + busy * rng.uniform(0, 0.4, count)
             sway = [np.interp(times, times[::8], rng.normal(0, 3, len(times[::8]))) for _ in "xy"]
             gain = rng.uniform(0.65, 1.1)
-            opening *= rng.random() > 0.08  # a mask
+            opening *= rng.random() > 0.04  # a mask
         poses = [self._pose(at) for _, _, at in self.looks] + [self._pose("elsewhere")]
         pitches, own_level = [], 0.0
         for i, look in enumerate(_current(self.looks, times)):
@@ -150,7 +150,7 @@ def sightings(
     ]
     late, lost = rng.uniform(0.1, 0.6, (2, len(seats))) * truth["seconds"]
     late[rng.random(len(seats)) > 0.25 * lifelike] = 0
-    lost[rng.random(len(seats)) > 0.2 * lifelike] = np.inf
+    lost[rng.random(len(seats)) > 0.3 * lifelike] = np.inf
     targets = [at for _, _, at in gaze["wearer"]] + ["elsewhere"]
     found, shift, known = [], 0.0, set()
     for i, look in enumerate(_current(gaze["wearer"], times)):

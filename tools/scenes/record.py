@@ -8,14 +8,17 @@ What is already there is left, so it can be stopped and started, and run on seve
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock, Timeout
 from tools.scenes import WORK
-from tools.scenes.catalogue import Entry, entries
+from tools.scenes.camera import watched
+from tools.scenes.catalogue import Entry, entries, is_lively
 from tools.scenes.conversations import Scene, seeded
+from tools.scenes.takes import in_order
 
 from sidecue_models import trace
 from sidecue_models.hearing.acoustics import loudness
@@ -26,6 +29,7 @@ from sidecue_models.hearing.speech import Speech, alone
 from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser, Word
+from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
 
 
@@ -92,7 +96,12 @@ def main(name: str) -> None:
         scene = entry.scene()
         names = WearerNames([scene.name] if scene.name and entry.has_words else [])
         listener = Listener(segmenter, voices, whisper if entry.has_words else Sentences(), names)
-        heard = [*listener.listen(0, sound_of(entry, scene)), *listener.finish()]
+        sound = sound_of(entry, scene)
+        heard = [*listener.listen(0, sound), *listener.finish()]
+        if entry.faces:
+            with closing(Detectors(settings)) as detectors:
+                seen = watched(scene, sound, entry.faces, is_lively(entry.title), detectors)
+                heard = list(in_order(seen, heard))
         for take, seat in enumerate(scene.seats if scene.gaze and entry.has_words else (), start=1):
             other = scene.seen_by(seat, seeded(entry.title, seat))
             again = retaken(heard, sound_of(entry, other, take), voices)

@@ -1,7 +1,7 @@
 """Recorded scenes, each taken several ways: with other faces and looks, or with no camera."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from heapq import merge
@@ -26,6 +26,7 @@ class Take:
     is_enrolled: bool = False
     is_lively: bool = False
     is_silent: bool = False  # the wearer's speech is left out
+    is_filmed: bool = False  # the sightings are the trace's own, from real pixels
 
     @property
     def source(self) -> str:
@@ -56,18 +57,18 @@ class Take:
             said = next((turn for turn in own if turn["end"] - turn["start"] > 2), own[0])
             yield trace.Enrolled(said["start"], said["end"])
         seen: list[Sighting] = []
-        if self.fps:
+        if self.is_filmed:
+            seen = [record for record in _records(self.path) if isinstance(record, Sighting)]
+        elif self.fps:
             manner = Manner.lively(rng) if self.is_lively else Manner()
             turns = [Turn(**turn) for turn in truth["turns"]]
             gaze = truth["gaze"] or gaze_of(turns, truth["seats"], manner, rng)
             seen = sightings(truth, gaze, self.fps, self.is_lively, rng)
-        heard = self._without_wearer() if self.is_silent else _records(self.path)
-        yield from merge(
-            seen, heard, key=lambda p: p.time if isinstance(p, Sighting) else p.heard_at
-        )
+        heard = (record for record in _records(self.path) if not isinstance(record, Sighting))
+        yield from in_order(seen, self._without_wearer(heard) if self.is_silent else heard)
 
-    def _without_wearer(self) -> Iterator[trace.Percept]:
-        for record in _records(self.path):
+    def _without_wearer(self, heard: Iterable[Speech | Activity]) -> Iterator[trace.Percept]:
+        for record in heard:
             if isinstance(record, Speech):
                 span = record.stretch.start, record.stretch.end
                 if speaker_of([span], self.truth["turns"]) == "wearer":
@@ -76,6 +77,10 @@ class Take:
                 ends = [turn["end"] for turn in self.turns if turn["end"] < record.spoken_until]
                 record = Activity(record.heard_at, max(ends, default=0))
             yield record
+
+
+def in_order(seen: Iterable[Sighting], heard: Iterable[Speech | Activity]) -> Iterator:
+    return merge(seen, heard, key=lambda p: p.time if isinstance(p, Sighting) else p.heard_at)
 
 
 def speaker_of(spans: list | tuple, turns: list[dict]) -> str | None:

@@ -27,7 +27,7 @@ from sidecue_models.people.voice_space import CosineSpace, FittedSpace, VoicePri
 SURE_TO_NAME = 0.4  # or the speaker is "Someone"
 SURE_TO_LEARN = 0.6
 SURE_TO_MOVE = 0.7  # a whole voice, to another person
-SURE_TO_NUMBER = 0.8  # that a voice with no face is nobody else's
+SURE_TO_NUMBER = 0.6  # that a voice with no face is nobody else's
 LEARN_SECONDS, NUMBER_SECONDS = 0.5, 1.4  # the least speech for those two
 SAVED_SECONDS = 3.0  # what a saved voice counts for, since it was heard in another room
 KEPT_STRETCHES = 64  # for the wearer to correct

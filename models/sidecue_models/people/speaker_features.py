@@ -9,6 +9,8 @@ from sidecue_models.people.players import WEARER
 from sidecue_models.people.voice_space import VoiceSpace
 
 LANE_HOLDS_SECONDS = 5.0  # the segmenter's window
+# A saved voice has no level in this room yet, so it is taken to fit as a voice usually does.
+USUAL_OF_ONE_VOICE = {"their share": 0.25, "decibels apart": 1.5, "dryness apart": 1.5, "gap": 20}
 
 
 def speaker_features(said: Evidence, people: Sequence[Person], space: VoiceSpace) -> list[Features]:
@@ -23,9 +25,9 @@ def speaker_features(said: Evidence, people: Sequence[Person], space: VoiceSpace
     unheard = [i for i, person in enumerate(people) if person.tracks and not person.profile]
     shared = {
         "seconds": said.seconds,
-        "stretches": len(said.spans),
+        "stretches": 0 if said.lane is not None else len(said.spans),
         "overlapped": said.overlapped,
-        "voices known": len(profiles),
+        "voices known": sum(not math.isnan(odds) for odds in voices),
         "seconds known": seconds_known,
         "best voice": _most(voices),
         "best lips": _most([*said.lips.values()]),
@@ -64,6 +66,8 @@ def speaker_features(said: Evidence, people: Sequence[Person], space: VoiceSpace
                 "dryness apart": abs(said.dryness - profile.dryness),
                 "their lips": _most([profile.lips.get(t, UNKNOWN) for t in person.tracks]),
             }
+        elif person.saved:
+            case = USUAL_OF_ONE_VOICE | case
         cases.append(case)
     return list(cases)
 

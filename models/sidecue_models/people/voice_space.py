@@ -71,7 +71,7 @@ class CosineSpace:
     """For an embedder that no space was fitted to. It needs only its point of even odds."""
 
     match: float
-    ALIKE = 8.0  # the log odds of two samples that are just the same
+    ALIKE = 16.0  # the log odds of two samples that are just the same, as in the fitted space
 
     def place(self, voice: Voice) -> VoicePrint:
         return VoicePrint(voice.embedding, min(voice.seconds, LONGEST_SAMPLE_SECONDS))
