@@ -41,7 +41,8 @@ def _definitions(module):
         is_own = getattr(value, "__module__", None) == module.__name__
         if name.startswith("_") or not (is_own or name in getattr(module, "__all__", ())):
             continue
-        if not (inspect.isclass(value) or inspect.isroutine(value)):
+        # Pydantic leaves a name such as Page[Turn] in whichever module first writes it.
+        if not (name.isidentifier() and (inspect.isclass(value) or inspect.isroutine(value))):
             continue
         yield name, parameters(value)
         for member, held in vars(value).items() if is_own and inspect.isclass(value) else ():

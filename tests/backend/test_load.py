@@ -156,6 +156,23 @@ def test_a_fault_early_in_a_long_message_spares_the_rest():
     assert turn.end == pytest.approx(7, abs=0.06)
 
 
+def test_a_stretch_that_makes_the_recogniser_raise_is_lost_once_and_alone():
+    class Chokes(fakes.Recogniser):
+        def words(self, samples, *arguments, **options):
+            if fakes.strengths(samples).argmax() == REMARK:
+                raise ValueError
+            return super().words(samples, *arguments, **options)
+
+    async def run():
+        runner = join(Registry(partial(Session, fake_stages(recogniser=Chokes())), 1))
+        for piece in Audio(0, talk(0.5, (REMARK, 2), 2, (QUESTION, 1.5), 1)).pieces(0.1):
+            await runner.hear(piece)
+        return await finish(runner)
+
+    error, turn = asyncio.run(asyncio.wait_for(run(), 90))
+    assert (error.code, error.fatal, turn.text) == ("hearing_failed", False, "What do you think?")
+
+
 def test_a_flood_of_actions_is_cut_to_a_persons_pace_and_can_still_stop(start_server, monkeypatch):
     monkeypatch.setattr("sidecue_backend.stream.intake.monotonic", lambda: 0)
     with listening(*start_server(), pace="live") as device:
