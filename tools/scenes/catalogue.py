@@ -73,14 +73,17 @@ def everyday_test() -> Iterator[Entry]:
         yield Entry(script.title, made, room, faces=HELD_OUT_FACES)
 
 
+def _watched_seconds(name: str) -> int:
+    return int(min(max(end for _, end, _ in looks) for looks in annotations(name)[1].values()))
+
+
 def _windows(names: tuple[str, ...], seconds: int) -> list[tuple[str, int, int]]:
     """Each meeting cut into windows, with the number of questions to one or two people in each."""
     found = []
     for name in names:
-        turns, gaze = annotations(name)
+        turns, _ = annotations(name)
         asked = [t.start for t in turns if (t.act or "")[:3] == "el." and 0 < len(t.to or ()) < 3]
-        until = min(max(end for _, end, _ in looks) for looks in gaze.values())
-        for start in range(30, int(until) - seconds // 2, seconds):
+        for start in range(30, _watched_seconds(name) - seconds // 2, seconds):
             found.append((name, start, sum(start <= at < start + seconds - 4 for at in asked)))
     return found
 
@@ -92,6 +95,13 @@ def meetings() -> Iterator[Entry]:
     ):
         room = partial(Room.plain, noise=None, noise_db=0)
         yield Entry(f"{name}-{start}", partial(meeting, name, start, WINDOW_SECONDS), room)
+
+
+def whole_meetings() -> Iterator[Entry]:
+    """As far as their gaze is annotated."""
+    for name in HELD_OUT_MEETINGS:
+        room = partial(Room.plain, noise=None, noise_db=0)
+        yield Entry(f"{name}-0", partial(meeting, name, 0, _watched_seconds(name)), room)
 
 
 def real_voices(held_out: bool = False) -> Iterator[Entry]:
@@ -110,10 +120,11 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 
 # Each set, and how many of its scenes are recorded.
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
-    "everyday": (everyday, 36),
-    "everyday-kokoro": (everyday_kokoro, 6),
+    "everyday": (everyday, 68),
+    "everyday-kokoro": (everyday_kokoro, 14),
     "everyday-test": (everyday_test, 20),
-    "meetings": (meetings, 16),
+    "meetings": (meetings, 32),
+    "meetings-test": (whole_meetings, 4),
     "voices": (real_voices, 36),
     "voices-test": (partial(real_voices, held_out=True), 12),
 }
