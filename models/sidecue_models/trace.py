@@ -8,9 +8,10 @@ import base64
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
@@ -21,12 +22,14 @@ from pydantic_core import to_json
 
 from sidecue_models.errors import DataError
 from sidecue_models.events import Answer
+from sidecue_models.hearing.acoustics import MEL_BANDS
 from sidecue_models.hearing.floor import Stretch
 from sidecue_models.hearing.speech import Activity, Clause, Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.seeing.sighting import Face, Sighting
 
 SUFFIX = ".trace"
+VERSION = 1
 LONGEST_LINE = 1_000_000
 NO_PICTURE = Image.new("RGB", (1, 1))
 
@@ -45,9 +48,14 @@ Percept = Speech | Activity | Sighting | Enrolled
 Record = Percept | Answer
 
 
-class Header(BaseModel, frozen=True):
+class _Versioned(BaseModel, frozen=True):
+    """What every version's header has."""
+
     format: Literal["sidecue-trace"] = "sidecue-trace"
-    version: int = 1
+    version: int = VERSION
+
+
+class Header(_Versioned, frozen=True):
     names: list[str] = []  # the wearer's, which the recogniser listened for
     voices: str | None = None  # the voice model, if it was not the default
 
@@ -59,6 +67,7 @@ class Recorder(Protocol):
 @contextmanager
 def writing(path: Path, header: Header) -> Iterator[Recorder]:
     path.touch(mode=0o600)
+    path.chmod(0o600)  # if it was there already
     with gzip.open(path, "wb", compresslevel=3) as file:
 
         def write(record: Record) -> None:
@@ -70,26 +79,31 @@ def writing(path: Path, header: Header) -> Iterator[Recorder]:
 
 def read_header(path: Path) -> Header:
     _, line = next(_lines(path), (1, b""))
-    try:
-        header = Header.model_validate_json(line)
-    except ValidationError:
-        header = None
-    if header is None or "format" not in header.model_fields_set:
-        raise DataError(f"{path} is not a Sidecue trace.")
-    if header.version != 1:
-        raise DataError(f"{path} is a trace of version {header.version}, from a later Sidecue.")
-    return header
+    with suppress(ValidationError):
+        if "format" in (found := _Versioned.model_validate_json(line)).model_fields_set:
+            if found.version == VERSION:
+                return Header.model_validate_json(line)
+            raise DataError(
+                f"{path} is a trace of version {found.version}, and this Sidecue reads only "
+                f"version {VERSION}. Make it again from the recording."
+            )
+    raise DataError(f"{path} is not a Sidecue trace.")
 
 
 def read_records(path: Path) -> Iterator[Record]:
     read_header(path)
-    for number, line in _lines(path):
+    sizes = set()
+    for number, text in islice(_lines(path), 1, None):
+        damaged = f"{path} is damaged at record {number}"
         try:
-            if number > 1:
-                yield from _Line.model_validate_json(line).records()
+            line = _Line.model_validate_json(text)
         except ValidationError as error:
-            cause = error.errors()[0]["msg"]
-            raise DataError(f"{path} is damaged at record {number}: {cause}.") from None
+            raise DataError(f"{damaged}: {error.errors()[0]['msg']}.") from None
+        if line.speech and line.speech.voice:
+            sizes.add(len(line.speech.voice.embedding))
+        if len(sizes) > 1:
+            raise DataError(f"{damaged}: its voice is of another size than the rest.")
+        yield from line.records()
 
 
 def with_answers_first(records: Iterable[Record]) -> Iterator[Record]:
@@ -124,7 +138,10 @@ def _plain(value: Any) -> Any:
 def _array(text: object) -> object:
     if not isinstance(text, str):
         raise ValueError("an array is written in base64")
-    return np.frombuffer(base64.b64decode(text, validate=True), "<f4")
+    array = np.frombuffer(base64.b64decode(text, validate=True), "<f4")
+    if not np.isfinite(array).all():
+        raise ValueError("an array holds only finite numbers")
+    return array
 
 
 _Array = Annotated[Any, BeforeValidator(_array)]
@@ -139,7 +156,7 @@ class _Voice(_Stored):
     seconds: float = Field(gt=0)
     decibels: float
     dryness: float
-    spectrum: _Array | None
+    spectrum: Annotated[_Array, Field(min_length=MEL_BANDS, max_length=MEL_BANDS)] | None
     pitch: float | None
 
 

@@ -49,8 +49,6 @@ def stream(
     recording = Recording(options.file)
     recording.require_sound()
     wearer = _wearer(options, options.name)
-    if options.enrol and options.enrol[1] <= options.enrol[0]:
-        raise UsageError("--enrol must end after it starts.")
 
     kept: list[tuple[ServerMessage, float | None]] = []
     with _outputs(options) as (subscribe, outputs):
@@ -93,6 +91,8 @@ def _play_trace(options: Namespace) -> None:
 
 
 def _wearer(options: Namespace, names: list[str]) -> Wearer:
+    if options.enrol and options.enrol[1] <= options.enrol[0]:
+        raise UsageError("--enrol must end after it starts.")
     choices = {name: vars(options).get(name) for name in ("preset", "sensitivity")}
     return Wearer.model_validate({"names": names} | {k: v for k, v in choices.items() if v})
 
