@@ -15,21 +15,28 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 
 from sidecue_models.evaluation.scenes import after_merges
 
+PARTS = ("missed detection", "false alarm", "confusion")
+
 
 def annotation(turns: list[dict]) -> Annotation:
     made = Annotation()
     for track, turn in enumerate(turns):
         made[Segment(turn["start"], turn["end"]), track] = str(turn["speaker"])
-    return made
+    return made.support()
+
+
+def errors(truth: list[dict], told: list[dict]) -> dict[str, float]:
+    """The seconds of each part, and their `total`. "Someone" counts as one more speaker."""
+    true, heard = annotation(truth), annotation(told)
+    whole = (true.get_timeline() | heard.get_timeline()).extent()
+    return DiarizationErrorRate()(true, heard, uem=Timeline([whole]), detailed=True)
 
 
 def main(truth: str, events: str) -> None:
     told = after_merges(map(json.loads, Path(events).read_text(encoding="utf-8").splitlines()))
-    heard = annotation([message for message in told if message["type"] == "turn"])
-    true = annotation(json.loads(Path(truth).read_bytes())["turns"])
-    whole = (true.get_timeline() | heard.get_timeline()).extent()
-    parts = DiarizationErrorRate()(true, heard, uem=Timeline([whole]), detailed=True)
-    for name in ("missed detection", "false alarm", "confusion"):
+    turns = [message for message in told if message["type"] == "turn"]
+    parts = errors(json.loads(Path(truth).read_bytes())["turns"], turns)
+    for name in PARTS:
         print(f"{name:<24}{parts[name] / parts['total']:.3f}")
     print(f"{'diarization error':<24}{parts['diarization error rate']:.3f}")
 

@@ -9,14 +9,16 @@ others  other real speech and noise, heard by a wearer of each of 25 of the name
 fit     refits the model that decides whether a name was said
 letters refits the letter-to-sound rules
 
-docs/names.md describes the method. Synthetic speech and Whisper's readings are kept in --cache.
+docs/names.md describes the method. Synthetic speech, Whisper's readings and the sessions' traces
+are kept in --cache. Empty it after any change to hearing.
 """
 
 import argparse
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from naming import fitting, letters, measuring, speech
+from naming import letters, measuring, speech
 from naming.readings import RememberingWhisper
 
 from sidecue_models.hearing.words import Recogniser
@@ -48,6 +50,8 @@ def main() -> None:
     whisper = RememberingWhisper(settings, args.cache)
     recogniser = Recogniser(settings, whisper)
     if args.figure == "fit":
+        from naming import fitting
+
         spoken = list(fitting.utterances(args.data, voices))
         return fitting.fit(list(fitting.cases(spoken, whisper)), whisper)
     if args.figure == "others":
@@ -58,21 +62,22 @@ def main() -> None:
         clips = measuring.sentences(args.figure, voices, args.every)
     room = measuring.Room(args.data, args.snr)
 
+    if args.figure == "others":
+        clips, hours = measuring.false_names(recogniser, clips, room)
+        share = whisper.passes["score"] / whisper.passes["read"]
+        print(f"Extra passes of Whisper for each reading: {share:.3f}")
     if args.session:
         from naming import sessions
 
         from sidecue_models.stages import Stages
 
         with closing(Stages.load(settings)) as stages:
+            played = sessions.Sessions(replace(stages, recogniser=recogniser), room, args.cache)
             if args.figure == "others":
-                sessions.count_false_cues(stages, clips, room)
+                sessions.count_false_cues(played, clips, hours)
             else:
-                sessions.count_cues(stages, recogniser, clips, room)
-    elif args.figure == "others":
-        measuring.count_false_names(recogniser, clips, room)
-        share = whisper.passes["score"] / whisper.passes["read"]
-        print(f"Extra passes of Whisper for each reading: {share:.3f}")
-    else:
+                sessions.count_cues(played, recogniser, clips)
+    elif args.figure != "others":
         taught = measuring.taught(recogniser, clips, voices) if args.taught else {}
         measuring.count_names(recogniser, clips, room, taught)
 

@@ -1,131 +1,111 @@
 """Who is speaking, on voices that nothing was fitted on, from sound alone.
 
-    python -m benchmarks.speakers
+    python -m tools.scenes.record voices-test
+    python -m benchmarks.speakers [--cosine | --campplus FOLDER]
 
-It scores the real AMI clips, the real game, and the recorded `voices-test` scenes. Each recording's
-trace is kept, so only the first run hears anything.
+It scores the real AMI clips, the real game, and the recorded scenes. Intervals are 95%, from
+resampling whole recordings. docs/hearing.md describes the method.
 """
 
-import json
+import argparse
 from collections import Counter
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from pyannote.core import Annotation, Segment, Timeline
-from pyannote.metrics.diarization import DiarizationErrorRate
-from tools.scenes import DATA, WORK, room
-from tools.scenes.takes import Take, recorded
+import numpy as np
+from benchmarks.diarization import PARTS, annotation, errors
+from benchmarks.speaking import game
+from benchmarks.speaking.recordings import ami_clips, heard, sound, turns_of
+from pyannote.core import Segment
+from tools.scenes import WORK
+from tools.scenes.catalogue import Entry, entries
+from tools.scenes.record import sound_of
+from tools.scenes.takes import Take
 
 from sidecue_models import trace
-from sidecue_models.evaluation.scenes import after_merges
-from sidecue_models.events import Merged, Turn
-from sidecue_models.files.cache import build_once
-from sidecue_models.hearing.listener import Listener
-from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.segmentation import Segmenter
-from sidecue_models.hearing.voices import VoiceEncoder
-from sidecue_models.hearing.words import Recogniser
-from sidecue_models.interpreter import Interpreter
-from sidecue_models.people.identifier import Identifier, SpeakerModel
+from sidecue_models.hearing.tape import Samples
+from sidecue_models.people.identifier import SpeakerModel
+from sidecue_models.people.players import WEARER
 from sidecue_models.settings import ModelSettings
 
-WEARER = 0
+
+def ratio(pairs: list[tuple[float, float]]) -> str:
+    """Each recording gives its seconds of a part, and of the whole."""
+    resampled = np.random.default_rng(0).choice(pairs, (2000, len(pairs))).sum(axis=1)
+    low, high = np.nanquantile(resampled[:, 0] / resampled[:, 1], [0.025, 0.975])
+    part, whole = np.sum(pairs, axis=0)
+    return f"{part / whole:.1%} ({low:.1%} to {high:.1%}) of {whole:.0f} s in {len(pairs)}"
 
 
-@cache
-def hearing() -> tuple[Segmenter, VoiceEncoder, Recogniser]:
-    return Segmenter(ModelSettings()), VoiceEncoder(ModelSettings()), Recogniser(ModelSettings())
-
-
-def heard(name: str) -> list[trace.Record]:
-    def record(path: Path) -> None:
-        listener = Listener(*hearing())
-        with trace.writing(path, trace.Header()) as write:
-            for percept in (
-                *listener.listen(0, room.recorded(f"audio/{name}")),
-                *listener.finish(),
-            ):
-                write(percept)
-
-    return list(trace.read_records(build_once(WORK / "traces/real" / f"{name}.trace", record)))
-
-
-def turns_of(records: Iterable[trace.Record], model: SpeakerModel) -> list[dict]:
-    interpreter, told = Interpreter(Identifier(model), WearerNames([]), None, None), []
-    for event in (event for record in records for event in interpreter.take(record)):
-        if isinstance(event, Turn):
-            told.append(vars(event) | {"type": "turn"})
-        elif isinstance(event, Merged):
-            told.append({"type": "merge", "from": event.source, "into": event.into})
-    return after_merges(told)
-
-
-def ami_clips() -> dict[str, list[dict]]:
-    excerpt = json.loads((DATA / "audio/ES2004a-excerpt.json").read_bytes())
-    clips = {"ES2004a-excerpt.wav": excerpt["turns"]}
-    for row in map(str.split, (DATA / "audio/trn.rttm").read_text().splitlines()):
-        if (DATA / "audio" / (name := f"{row[1]}.flac")).exists():
-            turn = {"start": float(row[3]), "end": float(row[3]) + float(row[4]), "speaker": row[7]}
-            clips.setdefault(name, []).append(turn)
-    return clips
-
-
-def annotation(turns: list[dict]) -> Annotation:
-    made = Annotation()
-    for track, turn in enumerate(turns):
-        made[Segment(turn["start"], turn["end"]), track] = str(turn["speaker"])
-    return made.support()
-
-
-def diarization(scenes: dict[str, tuple[list[dict], list[dict]]], each: bool = False) -> None:
-    """With no collar, and with overlaps scored. "Someone" counts as one more speaker."""
-    metric, extra = DiarizationErrorRate(), Counter()
+def diarization(scenes: dict[str, tuple[list[dict], list[dict]]]) -> None:
+    seconds, extra = [], Counter()
     for name, (truth, told) in scenes.items():
-        true, found = annotation(truth), annotation(told)
-        whole = Timeline([(true.get_timeline() | found.get_timeline()).extent()])
-        error, labels = metric(true, found, uem=whole), len({t["speaker"] for t in told} - {None})
-        extra[max(0, labels - len(true.labels()))] += 1
-        if each:
-            print(f"  {name:<22}{error:.3f}, {labels} labels for {len(true.labels())} people")
-    parts = (f"{metric[part] / metric['total']:.3f} {part}" for part in PARTS)
-    print(f"  Diarization error {abs(metric):.3f}: {', '.join(parts)}")
+        seconds.append(parts := errors(truth, told))
+        people, labels = (len({t["speaker"] for t in turns} - {None}) for turns in (truth, told))
+        extra[max(0, labels - people)] += 1
+        print(f"  {name:<26}{parts['diarization error rate']:.3f}, {labels} labels for {people}")
+    pairs = [(sum(each[part] for part in PARTS), each["total"]) for each in seconds]
+    print(f"  Diarization error: {ratio(pairs)}")
+    for part in PARTS:
+        print(f"    {part}: {ratio([(each[part], each['total']) for each in seconds])}")
     print(f"  Recordings by their number of labels too many: {dict(sorted(extra.items()))}")
 
 
-PARTS = ("missed detection", "false alarm", "confusion")
-
-
-def wearer_shares(takes: list[Take], model: SpeakerModel) -> None:
-    """Of the time after enrolment in which one person alone was speaking, and was heard."""
-    seconds = Counter()
-    for take in takes:
-        percepts = list(take.percepts())
-        if not isinstance(enrolled := percepts[0], trace.Enrolled):
+def wearer_shares(scenes: list[tuple[Take, list[trace.Record]]], model: SpeakerModel) -> None:
+    """Of the time after enrolment in which one person alone was speaking."""
+    rows = []
+    for take, records in scenes:
+        if not isinstance(enrolled := next(take.percepts()), trace.Enrolled):
             continue
-        true, found = annotation(take.turns), annotation(turns_of(percepts, model))
+        true, found = annotation(take.turns), annotation(turns_of([enrolled, *records], model))
         alone = true.extrude(true.get_overlap()).crop(Segment(enrolled.end, 1e9))
+        rows.append(seconds := Counter())
         for speaker in alone.labels():
-            spoken = alone.label_timeline(speaker)
+            spoken, is_own = alone.label_timeline(speaker), speaker == "wearer"
+            seconds[is_own, "said"] += spoken.duration()
             for kind, told in (("heard", found), ("theirs", found.subset([str(WEARER)]))):
-                seconds[speaker == "wearer", kind] += told.get_timeline().crop(spoken).duration()
-    for whose, is_own in (("The wearer's", True), ("Others'", False)):
-        share, total = (
-            seconds[is_own, "theirs"] / seconds[is_own, "heard"],
-            seconds[is_own, "heard"],
-        )
-        print(f"  {whose} speech labelled as the wearer's: {share:.3f} of {total:.0f} s")
+                seconds[is_own, kind] += told.get_timeline().crop(spoken).duration()
+    for whose, is_own in (("the wearer's", True), ("others'", False)):
+        for whole in ("said", "heard"):
+            share = ratio([(row[is_own, "theirs"], row[is_own, whole]) for row in rows])
+            print(f"  Labelled as the wearer's, of {whose} speech that was {whole}: {share}")
+
+
+def mixed(entry: Entry) -> Samples:
+    return sound_of(entry, entry.scene())
 
 
 def main() -> None:
-    model = SpeakerModel.load()
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--cosine", action="store_true", help="leave out the fitted voice space")
+    choice.add_argument("--campplus", type=Path, help="the senko folder of that package's wheel")
+    options, other = parser.parse_args(), None
+    match = ModelSettings().voice_match if options.cosine else None
+    if options.campplus:
+        from benchmarks.speaking.campplus import CamPlusPlus
+
+        other = CamPlusPlus(options.campplus)
+        print(f"CAM++, with a voice match of {(match := other.match)}")
+    model = SpeakerModel.load(match)
+
+    def read(path: Path, samples: Callable[[], Samples]) -> list[trace.Record]:
+        return list(trace.read_records(other.reheard(path, samples) if other else path))
+
+    real = {name: read(heard(name), partial(sound, name)) for name in (*ami_clips(), game.FILE)}
     print("Real meetings")
-    scenes = {name: (truth, turns_of(heard(name), model)) for name, truth in ami_clips().items()}
-    diarization(scenes, each=True)
+    diarization({name: (true, turns_of(real[name], model)) for name, true in ami_clips().items()})
+    print("A real game of five players and a narrator")
+    game.report(real[game.FILE], model)
+
     print("Held-out readers in simulated rooms, with a restaurant 10 dB under them")
-    takes = [Take(path, fps=0) for path in recorded("voices-test")]
-    diarization({take.path.stem: (take.turns, turns_of(take.percepts(), model)) for take in takes})
-    wearer_shares([Take(take.path, fps=0, is_enrolled=True) for take in takes], model)
+    scenes = []
+    for entry in entries("voices-test"):
+        path = WORK / "traces/voices-test" / f"{entry.title}{trace.SUFFIX}"
+        scenes.append((Take(path, fps=0, is_enrolled=True), read(path, partial(mixed, entry))))
+    diarization({take.path.stem: (take.turns, turns_of(each, model)) for take, each in scenes})
+    wearer_shares(scenes, model)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """What is said, and by whom. All of it is model-written, the pronunciations included.
 
-The names, sentences, voices and noise that the figures use are not fitted on, but for the voices
-that talk about the wearer.
+The names, sentences, voices and noise that the figures use are not fitted on.
 """
 
 # ruff: noqa: RUF001
@@ -63,7 +62,7 @@ So. Oh. Wow. Gosh. Nice. Cool. Good. Fine. Why? Who? Me? Here. Wait. Look. Liste
 Same. Again? Ready? Done. Please. Bye. Lovely. Damn. Man. And? Then? Later. Never. Hmm. Yep.
 Nah.""".split()
 
-VOICES = """af_bella am_adam bf_emma bm_daniel af_nova am_michael bf_lily bm_fable af_sarah
+VOICES = """af_bella am_liam bf_emma bm_daniel af_nova am_michael af_sky am_santa af_sarah
 am_puck""".split()
 NOISE = "restaurant"
 # Each as its owner might write it, and as an English speaker who knows them would say it.
@@ -82,19 +81,23 @@ NAMES = dict(
 LISTENERS = list(NAMES)[::2]  # who wear the glasses through other people's speech
 CALLS = [
     "{}, did you bring it?",
-    "When do you finish, {}?",
-    "Hey {}, look at this.",
+    "When does your train leave, {}?",
+    "Hey {}, smell this.",
     "Pass the water, {}.",
     "{}, your turn.",
     "What about you, {}?",
     "Okay {}, are you in?",
+    "{}, when you have a minute, could you help me carry these boxes out to the car?",
+    "I need the ladder, {}.",
 ]
 TALK = [
     "I met {} last week.",
     "{} went home early.",
     "Did anyone ask {}?",
-    "We can wait for {}.",
+    "We saved a slice for {}.",
     "I think {} has it.",
+    "Where does {} work?",
+    "Do you know {}?",
 ]
 
 

@@ -38,14 +38,12 @@ class Room:
 
 def alone(data: Path) -> list[Clip]:
     files = sorted(data.glob("names/alexa-*.opus"))
-    return [Clip(file.stem, speech.trimmed(speech.load(file)), "Alexa") for file in files]
+    return [Clip(f.stem, speech.trimmed(speech.load(f)), "Alexa", "Alexa") for f in files]
 
 
 def sentences(figure: str, voices: speech.Voices, every: int) -> list[Clip]:
-    """Each name once. Talk is there to test a session's cues, so the quick voices speak it."""
-    forms, speakers = material.CALLS, material.VOICES
-    if figure == "talk":
-        forms, speakers = material.TALK, material.FITTING_VOICES
+    """Each name once, with the sentences and the voices taken in turn."""
+    forms, speakers = material.TALK if figure == "talk" else material.CALLS, material.VOICES
     clips = []
     for i, name in list(enumerate(material.NAMES))[::every]:
         form, voice = forms[i % len(forms)], speakers[i % len(speakers)]
@@ -95,9 +93,12 @@ def count_names(recogniser: Recogniser, clips: list[Clip], room: Room, sayings: 
     print(f"Name heard: {share(count, len(clips))}")
 
 
-def count_false_names(recogniser: Recogniser, clips: list[Clip], room: Room) -> None:
-    """A name that a clip's own words hold is not false. Most long clips come with no words."""
-    wearers, counts = {name: WearerNames([name]) for name in material.LISTENERS}, Counter()
+def false_names(recogniser: Recogniser, clips: list[Clip], room: Room) -> tuple[list[Clip], float]:
+    """The pieces in which a name was wrongly heard, and the hours of all the wearers together.
+
+    A name that a clip's own words hold is not false. Most long clips come with no words.
+    """
+    wearers, found = {name: WearerNames([name]) for name in material.LISTENERS}, []
     for clip in clips:
         sound = speech.trimmed(clip.sound) if clip.text else clip.sound
         for piece in [sound] if clip.text else speech.pieces(sound):
@@ -107,12 +108,14 @@ def count_false_names(recogniser: Recogniser, clips: list[Clip], room: Room) -> 
             for name, names in wearers.items():
                 is_heard, text = heard(recogniser, placed, names)
                 if is_heard and not is_named(clip, name):
-                    counts[name] += 1
+                    found.append(Clip(clip.label, piece, name))
                     print(f"{name} in {clip.label}: {text}", flush=True)
     hours = sum(len(clip.sound) for clip in clips) / RATE / 3600
+    counts = Counter(clip.name for clip in found)
     print(f"{hours:.2f} hours, for each of {len(wearers)} names: {dict(counts.most_common())}")
     print(f"False names: {rate(counts.total(), hours * len(wearers))}")
     print(f"Names with more than one an hour: {sum(n > hours for n in counts.values())}")
+    return found, hours * len(wearers)
 
 
 def is_named(clip: Clip, name: str) -> bool:

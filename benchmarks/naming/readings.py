@@ -21,7 +21,7 @@ class RememberingWhisper(Whisper):
         super().__init__(settings)
         self.passes = Counter()  # that were asked for, remembered or not
         self._model = f"{settings.whisper} {settings.whisper_seconds}".encode()
-        self._store = sqlite3.connect(cache / "readings.sqlite", isolation_level=None)
+        self._store = sqlite3.connect(cache / "readings.sqlite", 600, isolation_level=None)
         self._store.execute("pragma synchronous = off")
         self._store.execute("create table if not exists results (key text primary key, value)")
 

@@ -1,81 +1,93 @@
 """The same clips through a whole session, with the wearer's name set and no camera."""
 
-import time
+import hashlib
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from statistics import median
 
 import numpy as np
-from naming import material, speech
-from naming.measuring import Clip, Room, is_named, rate, share
+from naming import speech
+from naming.measuring import Clip, Room, rate, share
 
 from sidecue_backend.session.core import Session
 from sidecue_backend.session.pcm import Audio
 from sidecue_bridge.protocol import Cue, Hello, Turn, Wearer
 from sidecue_bridge.recording import AUDIO
+from sidecue_models import trace
+from sidecue_models.files.cache import build_once
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.words import Recogniser
 from sidecue_models.stages import Stages
 
-MESSAGE_SAMPLES = RATE // 25
-BEFORE, AFTER = RATE // 2, round(1.5 * RATE)  # of the room alone, around a clip
-CLIPS_FOR_EACH_WEARER = 15
+BEFORE, AFTER = RATE // 2, 2 * RATE  # of the room alone; a turn's last second look is at 1.7 s
 
 
-def told(stages: Stages, name: str, sound: np.ndarray) -> Iterator[tuple[object, float]]:
-    """Each message, and when it would arrive if the session had one core to itself."""
-    session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=[name])))
-    now = 0.0
-    for first in range(0, len(sound), MESSAGE_SAMPLES):
-        audio = Audio(first / RATE, sound[first : first + MESSAGE_SAMPLES])
-        now, began = max(now, audio.end), time.process_time()
-        for message in session.tell(session.feed(audio), None):
-            yield message, now + time.process_time() - began
-        now += time.process_time() - began
+class Sessions:
+    """Each clip is heard once and its trace is kept, so another cue model is quickly measured."""
+
+    def __init__(self, stages: Stages, room: Room, cache: Path) -> None:
+        self._stages, self.room, self._folder = stages, room, cache / "traces"
+
+    def told(self, clip: Clip) -> Iterator[tuple[Turn | Cue, float]]:
+        """Each with how far into the clip the sound had run when it could be sent."""
+        sound = self.room.around(clip, (BEFORE, AFTER))
+        hello = Hello(token="", audio=AUDIO, wearer=Wearer(names=[clip.name]))
+
+        def hear(path: Path) -> None:
+            with trace.writing(path, trace.Header(names=[clip.name])) as recorder:
+                Session(replace(self._stages, recorder=recorder), hello).feed(Audio(0, sound))
+
+        key = hashlib.sha256(clip.name.encode() + sound.tobytes()).hexdigest()[:16]
+        path = build_once(self._folder / f"{key}{trace.SUFFIX}", hear)
+        session = Session(self._stages, hello)
+        for record in trace.with_answers_first(trace.read_records(path)):
+            for message in session.tell(session.replay(record), None):
+                if isinstance(message, Turn | Cue):
+                    yield message, record.heard_at - BEFORE / RATE
 
 
-def count_cues(stages: Stages, recogniser: Recogniser, clips: list[Clip], room: Room) -> None:
-    kinds, delays = Counter(), []
+def count_cues(sessions: Sessions, recogniser: Recogniser, clips: list[Clip]) -> None:
+    heard, kinds, delays = 0, Counter(), []
     for clip in clips:
-        turns = []
-        for message, arrived in told(stages, clip.name, room.around(clip, (BEFORE, AFTER))):
-            if isinstance(message, Turn):
-                turns.append(message.text)
-            elif isinstance(message, Cue):
-                kinds[message.kind] += 1
-                if (end := _end_of_name(recogniser, clip, room)) is not None:
-                    delays.append(arrived - BEFORE / RATE - end)
-                break
-        else:
-            print(f"No cue for {clip.label}: {turns}", flush=True)
+        told = list(sessions.told(clip))
+        turns = [(turn.text, turn.for_wearer) for turn, _ in told if isinstance(turn, Turn)]
+        heard += any(WearerNames([clip.name]).mark(text) != text for text, _ in turns)
+        cue, at = next((each for each in told if isinstance(each[0], Cue)), (None, None))
+        print(f"{'Cued' if cue else 'No cue for'} {clip.label}: {turns}", flush=True)
+        if cue:
+            kinds[cue.kind] += 1
+            if (end := _end_of_name(recogniser, clip, sessions.room)) is not None:
+                delays.append(at - end)
+    print(f"Name heard: {share(heard, len(clips))}")
     print(f"Cued: {share(kinds.total(), len(clips))}, {dict(kinds)}")
     if delays:
-        print(f"End of the name to its cue: median {median(delays):.2f} s, over {len(delays)} cues")
+        low, high = np.quantile(delays, [0.25, 0.75])
+        print(
+            f"End of the name to its cue, in stream time: median {median(delays):.2f} s, "
+            f"quartiles {low:.2f} and {high:.2f}, over {len(delays)} cues"
+        )
 
 
 def _end_of_name(recogniser: Recogniser, clip: Clip, room: Room) -> float | None:
-    """In seconds into the clip, by Whisper's alignment."""
-    names = WearerNames([clip.name])
+    """In seconds into the clip. In a sentence, that is by Whisper's alignment."""
+    end, names = len(clip.sound) / RATE - speech.MARGIN_SECONDS, WearerNames([clip.name])
+    if clip.text == clip.name:
+        return end
     for word in recogniser.words(room.around(clip), True, names):
         if names.mark(word.text) != word.text:
-            return min(word.end - speech.LEAD / RATE, len(clip.sound) / RATE)
+            return min(word.end - speech.LEAD / RATE, end)
     return None
 
 
-def count_false_cues(stages: Stages, clips: list[Clip], room: Room) -> None:
-    """The clips play one after another, and the wearer's name changes every so often."""
-    count, seconds, names = 0, 0.0, material.LISTENERS
-    for i, first in enumerate(range(0, len(clips), CLIPS_FOR_EACH_WEARER)):
-        name, batch = names[i % len(names)], clips[first : first + CLIPS_FOR_EACH_WEARER]
-        sound = np.concatenate([room.around(clip) for clip in batch if not is_named(clip, name)])
-        seconds += len(sound) / RATE
-        for message, _ in told(stages, name, sound):
-            if isinstance(message, Cue) and (message.kind == "name" or _cites_name(message)):
-                count += 1
-                print(f"{name} after {batch[0].label}: {message.text} at {message.start:.1f} s")
-    print(f"False name cues: {rate(count, seconds / 3600)}")
-
-
-def _cites_name(cue: Cue) -> bool:
-    return any("your name" in reason for reason in cue.reasons)
+def count_false_cues(sessions: Sessions, suspects: list[Clip], hours: float) -> None:
+    """Only the pieces in which the recogniser wrote a name are played."""
+    count = 0
+    for clip in suspects:
+        cues = [cue for cue, _ in sessions.told(clip) if isinstance(cue, Cue)]
+        count += (is_cued := any("said your name" in cue.reasons for cue in cues))
+        if is_cued:
+            print(f"Cued {clip.name} in {clip.label}", flush=True)
+    print(f"False name cues: {rate(count, hours)}")

@@ -19,6 +19,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 KOKORO, KOKORO_RATE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24_000
 LEVEL, HISS = 0.05, 0.0005  # no microphone gives pure zeros between the words
 LEAD, TAIL = round(0.35 * RATE), round(0.12 * RATE)  # what the listener keeps around speech
+MARGIN_SECONDS = 0.06  # what `trimmed` leaves at each end
 PHONEMES = re.compile(r"\[\[(.*?)\]\]")
 
 
