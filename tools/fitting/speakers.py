@@ -47,9 +47,8 @@ class Learner(Identifier):
         right[0] &= may_be_wearer
         # A whole voice goes to its face or the wearer, and to a second person if they have one.
         is_placed = np.array([bool(p.tracks) or p.player == WEARER for p in people])
-        for is_better in (
-            (is_placed, [p in self.directory.people for p in people]) if said.lane is None else ()
-        ):
+        has_voice = [bool(person.voice) for person in people]
+        for is_better in (is_placed, has_voice) if said.lane is None else ():
             right &= is_better if (right & is_better).any() else True
         if not right.any():
             right = np.array([case["is new"] for case in cases])

@@ -2,26 +2,30 @@
 
     python -m tools.fitting.wording
 
-It reads no script and no meeting that is recorded, so the trees see how it does on new words.
+It also fits one model without each fold's scripts and meetings. Those are what the trees are fitted
+on, so that they see how it does on new words.
 """
 
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
-from tools.scenes import DATA
-from tools.scenes.catalogue import entries
+from tools.scenes import DATA, WORK
+from tools.scenes.catalogue import TRAINING_MEETINGS
 from tools.scenes.script import SCRIPTS, Script
+from tools.scenes.takes import FOLDS, fold_of
 
 from sidecue_models.cue.wording import BUCKETS, HEADS, NAME, name_grams, sentence_grams, tokens
 from sidecue_models.datasets.ami import read_meeting
 from sidecue_models.fitted import FOLDER
 
-MEETINGS = ("ES2008b", "ES2009c", "ES2009d", "TS3005b")  # they have no gaze, and so no scenes
+WITHOUT_GAZE = ("ES2008b", "ES2009c", "ES2009d", "TS3005b")
 HEARD_GAME = "a72110ac"  # it is `game-night.flac`
 NOT_HERE = ("phone", "audience", "self", "pet")
 WRITTEN = 6.0  # the weight of an everyday sentence, against one of the corpora's far larger number
@@ -41,22 +45,25 @@ def written() -> Iterator[Example]:
             yield "to nobody here", text, kind == "elsewhere", WRITTEN
     for kind in ("calls", "mentions"):
         yield from (("calls", text, kind == "calls", WRITTEN) for text in phrases(kind))
-    heard = {entry.title for name in ("everyday", "everyday-kokoro") for entry in entries(name)}
-    for script in (Script.read(p) for p in sorted(SCRIPTS.glob("train/*")) if p.stem not in heard):
-        for line in script.lines:
-            text = re.sub(rf"\b{script.name}\b", NAME, line.text)
-            yield "asks", text, line.asks, WRITTEN
-            yield "to several", text, line.to == "group", WRITTEN
-            yield "to nobody here", text, line.to in NOT_HERE, WRITTEN
-            yield "calls", text, line.to == "wearer", WRITTEN
+
+
+def of_script(script: Script) -> Iterator[Example]:
+    for line in script.lines:
+        text = re.sub(rf"\b{script.name}\b", NAME, line.text)
+        yield "asks", text, line.asks, WRITTEN
+        yield "to several", text, line.to == "group", WRITTEN
+        yield "to nobody here", text, line.to in NOT_HERE, WRITTEN
+        yield "calls", text, line.to == "wearer", WRITTEN
+
+
+def of_meeting(name: str) -> Iterator[Example]:
+    for act in read_meeting(DATA / "ami", name).samples:
+        yield "asks", act.line.text, act.is_question, 1
+        if act.to:
+            yield "to several", act.line.text, len(act.to) > 1, 1
 
 
 def corpora() -> Iterator[Example]:
-    for meeting in MEETINGS:
-        for act in read_meeting(DATA / "ami", meeting).samples:
-            yield "asks", act.line.text, act.is_question, 1
-            if act.to:
-                yield "to several", act.line.text, len(act.to) > 1, 1
     for path in sorted((DATA / "mrda/train").iterdir()):
         for _, text, act, *_ in (line.split("|") for line in path.read_text().splitlines()):
             yield "asks", text, act == "Q", 0.5
@@ -85,10 +92,20 @@ def fit(head: str, examples: list[Example]) -> np.ndarray:
     return model.fit(grams, answers, weights).coef_[0]
 
 
+def without(fold: int) -> Path:
+    return WORK / f"wording-{fold}.safetensors"
+
+
 def main() -> None:
-    examples = [*written(), *corpora()]
-    weights = np.stack([fit(head, examples) for head in HEADS], axis=1)
-    save_file({"weights": weights.astype(np.float16)}, FOLDER / "wording.safetensors")
+    sources = {p.stem: [*of_script(Script.read(p))] for p in sorted(SCRIPTS.glob("train/*"))}
+    sources |= {name: [*of_meeting(name)] for name in (*TRAINING_MEETINGS, *WITHOUT_GAZE)}
+    always = [*written(), *corpora()]
+    for fold in (*range(FOLDS), None):
+        kept = (each for name, each in sources.items() if fold_of(name) != fold)
+        examples = [*always, *chain.from_iterable(kept)]
+        weights = np.stack([fit(head, examples) for head in HEADS], axis=1).astype(np.float16)
+        path = FOLDER / "wording.safetensors" if fold is None else without(fold)
+        save_file({"weights": weights}, path)
 
 
 if __name__ == "__main__":

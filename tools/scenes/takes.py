@@ -17,6 +17,14 @@ from sidecue_models import trace
 from sidecue_models.hearing.speech import Activity, Speech
 from sidecue_models.seeing.sighting import Sighting
 
+FOLDS = 4
+SERIES = ("IS1001", "IS1006", "ES2008", "TS3005")
+
+
+def fold_of(source: str) -> int:
+    """Of a script or a meeting. The same people recur in a series, so a series stays together."""
+    return SERIES.index(source[:6]) if source[:6] in SERIES else seeded(source, 0).integers(FOLDS)
+
 
 @dataclass(frozen=True)
 class Take:
