@@ -18,8 +18,6 @@ from sidecue_models.seeing.finder import FaceFinder
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.seeing.viewer import Viewer, decode
 
-FPS = 10
-
 
 class Stage(reenact.Stage):
     """It leaves a seat empty if nobody has it, and draws each portrait only once."""
@@ -37,7 +35,12 @@ class Stage(reenact.Stage):
 
 
 def watched(
-    scene: Scene, sound: Samples, faces: list[str], is_lively: bool, finder: FaceFinder
+    scene: Scene,
+    sound: Samples,
+    faces: list[str],
+    is_lively: bool,
+    finder: FaceFinder,
+    fps: int = 10,
 ) -> Iterator[Sighting]:
     """Of the frames that a server would look at."""
     rng = seeded(scene.title, "film")
@@ -45,8 +48,8 @@ def watched(
     cast = dict(zip(scene.seats, rng.permutation(faces).tolist(), strict=False))
     stage, viewer, throttle = Stage(cast, gaze, rng.integers(999)), Viewer(finder), FrameThrottle()
     before = 0.0
-    for at in range(0, int(scene.seconds * RATE), RATE // FPS):
-        throttle.hear(Audio(time := at / RATE, sound[at : at + RATE // FPS]))
+    for at in range(0, int(scene.seconds * RATE), RATE // fps):
+        throttle.hear(Audio(time := at / RATE, sound[at : at + RATE // fps]))
         if throttle.admits(time, time, waiting_seconds=0):
             levels = {seat: scene.tracks[seat][at : at + 640].std() for seat in scene.seats}
             openness = {seat: min(1.0, 5 * float(levels.get(seat, 0))) for seat in SEATS}

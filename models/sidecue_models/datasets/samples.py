@@ -37,6 +37,7 @@ class Dialogue:
     players: tuple[int, ...]
     samples: tuple[Sample, ...]
     is_measured: bool = False  # its directions and frames come from the wearer's own camera
+    is_heard: bool = False  # and its words and speakers from the hearing stage
 
     @property
     def is_timed(self) -> bool:

@@ -40,7 +40,7 @@ def fit_classifiers(
     """One for each task that has enough labels. Where there is an earlier one, it is tuned."""
     rng, rows = random.Random(recipe.seed), defaultdict[Purpose, list[_Row]](list)
     for dialogue in dialogues:
-        tellings = [dialogue, *retold(dialogue, rng)]
+        tellings = [dialogue] if dialogue.is_heard else [dialogue, *retold(dialogue, rng)]
         if dialogue.is_timed and not dialogue.is_measured:
             tellings += [*retold(dialogue, rng), untimed(dialogue)]
         for telling in tellings:

@@ -21,6 +21,9 @@ UNSURE_SPEAKER, CALL_WITHOUT_NAME = 0.04, 0.5
 
 def retold(dialogue: Dialogue, rng: random.Random, quiet: bool = False) -> Iterator[Dialogue]:
     """With `quiet`, a timed dialogue is always told as live, and without its wearer's turns."""
+    if dialogue.is_heard:  # it has the live path's faults already
+        yield dialogue
+        return
     size = len(dialogue.samples)
     count = -(-size // TURNS_PER_TELLING)
     for i in range(count):
