@@ -3,16 +3,18 @@
 import math
 import textwrap
 from collections.abc import Iterator
+from itertools import product
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from sidecue_accessibility import wording
-from sidecue_accessibility.settings import CueKind, Direction, Frozen, WearerSettings
+from sidecue_accessibility.settings import Direction, Frozen, WearerSettings
 from sidecue_accessibility.theme import BACKGROUND, Theme
 
 LINE_SPACING = 1.25
 MOST_LINES = 6  # more is not read at a glance
+MOST_WORDS = 30  # beneath a cue or a name
 ONE_COLOUR = "#ffffff"  # full brightness, in whichever colour the display has
 
 Pixels = Annotated[int, Field(ge=1, le=8192)]
@@ -56,12 +58,24 @@ class Screen:
         self._sizes = sizes[chosen[settings.text_size] :: -1]  # the wearer's, then smaller ones
 
     def cue(
-        self, kind: CueKind, speaker: str | None, name: str | None, direction: Direction | None
+        self,
+        kind: wording.Template,
+        speaker: str | None,
+        name: str | None,
+        direction: Direction | None,
+        words: str | None = None,
     ) -> Layout:
-        """The fullest wording that fits at the largest size. Cutting a name is the last resort."""
+        """The fullest wording that fits at the largest size. Cutting a name is the last resort.
+
+        `words` go beneath it, or as much of their end as there is room for.
+        """
         name = name or speaker or wording.SOMEONE
         arrow = wording.ARROWS[direction] if direction else "{}"
         full = wording.cue(kind, name)
+        for size in self._sizes if words else ():
+            for head in (full, wording.SHORT_CUES[kind].format(name)):
+                if layout := self._headed(arrow.format(head), speaker, words or "", size, 3):
+                    return layout
         shorts = [arrow.format(wording.SHORT_CUES[kind].format(cut)) for cut in _cuts(name)]
         forms = [(full, wording.DIRECTIONS[direction])] if direction else []
         forms += [(arrow.format(full), ""), (shorts[0], "")]
@@ -71,6 +85,31 @@ class Screen:
             if lines := self._fit(text, size, pointer):
                 return self._layout(lines, size, speaker if pointer else None)
         return self.pages(shorts[0])[0]
+
+    def caption(
+        self, speaker: str | None, name: str | None, direction: Direction | None, words: str = ""
+    ) -> Layout:
+        """The speaker in their colour, above the newest of their words that fit."""
+        arrow = wording.ARROWS[direction] if direction else "{}"
+        heads = [arrow.format(cut) for cut in _cuts(name or speaker or wording.SOMEONE)]
+        for head, size in product(heads, self._sizes):
+            if layout := self._headed(head, speaker, words, size, 1):
+                return layout
+        one_line = (self._fit(tail, self._sizes[-1]) for tail in _tails(words, 1))
+        lines = next(filter(None, one_line), None)
+        return self._layout(lines, self._sizes[-1]) if lines else self.pages(words or heads[-1])[-1]
+
+    def _headed(
+        self, head: str, speaker: str | None, words: str, size: int, fewest: int
+    ) -> Layout | None:
+        """None unless the head fits with at least so many of the words."""
+        for tail, count in product(_tails(words, fewest), self._line_counts(size)):
+            rooms = self._room(size, count)
+            top = _filled(head, rooms)
+            rest = _filled(tail, rooms[len(top) :]) if top else None
+            if top and rest is not None and len(top) + len(rest) == count:
+                return self._layout([*top, *rest], size, speaker, range(len(top)))
+        return None
 
     def pages(self, text: str) -> list[Layout]:
         """Any text, whole: one page where it fits, and more where it does not."""
@@ -91,15 +130,10 @@ class Screen:
     def _fit(self, text: str, size: int, last_line: str = "") -> list[str] | None:
         """The text in the fewest lines, with no word broken."""
         for count in self._line_counts(size):
-            rooms, words, lines = self._room(size, count), text.split(), []
+            rooms = self._room(size, count)
             if last_line and rooms.pop() < len(last_line):
                 continue
-            for room in rooms:
-                line: list[str] = []
-                while words and len(" ".join([*line, words[0]])) <= room:
-                    line.append(words.pop(0))
-                lines.append(" ".join(line))
-            if not words and all(lines):
+            if (lines := _filled(text, rooms)) is not None and len(lines) == len(rooms):
                 return [*lines, last_line] if last_line else lines
         return None
 
@@ -122,11 +156,15 @@ class Screen:
             rooms.append(int(width / (size * display.character_width)))
         return rooms
 
-    def _layout(self, texts: list[str], size: int, pointed_at: str | None = None) -> Layout:
+    def _layout(
+        self, texts: list[str], size: int, pointed_at: str | None = None, rows: range | None = None
+    ) -> Layout:
+        """These rows, by default the last, take the colour of the player who is pointed at."""
         display, lines = self._display, []
+        rows = rows or range(len(texts) - 1, len(texts))
         for row, top in enumerate(self._tops(size, len(texts))):
             left = (display.width - len(texts[row]) * size * display.character_width) / 2
-            colour = self._theme.colour(pointed_at if row == len(texts) - 1 else None)
+            colour = self._theme.colour(pointed_at if row in rows else None)
             colour = colour if display.colour else ONE_COLOUR
             lines.append(Line(text=texts[row], x=max(0, int(left)), y=top, colour=colour))
         return Layout(font_size=size, background=BACKGROUND, lines=lines)
@@ -134,6 +172,26 @@ class Screen:
 
 def _pitch(size: int) -> int:
     return round(size * LINE_SPACING)
+
+
+def _filled(text: str, rooms: list[int]) -> list[str] | None:
+    """The text in the first of these lines, with no word broken, if it fits."""
+    words, lines = text.split(), []
+    for room in rooms:
+        line: list[str] = []
+        while words and len(" ".join([*line, words[0]])) <= room:
+            line.append(words.pop(0))
+        if not line:
+            break
+        lines.append(" ".join(line))
+    return None if words else lines
+
+
+def _tails(text: str, fewest: int) -> Iterator[str]:
+    """The text, then less and less of its end, where a question usually is."""
+    words = text.split()
+    for count in range(min(len(words), MOST_WORDS), min(fewest, len(words)) - 1, -1):
+        yield " ".join(["..."] * (count < len(words)) + words[len(words) - count :])
 
 
 def _cuts(name: str) -> Iterator[str]:

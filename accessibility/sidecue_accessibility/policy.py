@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sidecue_accessibility import thresholds
 from sidecue_accessibility.heard import WEARER, Heard
+from sidecue_accessibility.marks import shifted
 from sidecue_accessibility.settings import PERSONAL_KINDS, CueKind, WearerSettings
 from sidecue_accessibility.wording import Reason
 
@@ -70,7 +71,8 @@ class CuePolicy:
 
     def is_for_wearer(self, heard: Heard) -> bool:
         """Whether it is sure enough for a personal cue, whatever the switches and cooldowns."""
-        return self._sure(heard.for_wearer, heard.threshold) or self._asks_again(heard)
+        threshold = shifted(heard.threshold, self.settings.odds_shift)
+        return self._sure(heard.for_wearer, threshold) or self._asks_again(heard)
 
     def dismiss(self) -> None:
         self._shown_until = -math.inf

@@ -26,6 +26,12 @@ Name = Annotated[
     ),
 ]
 
+MOST_SAYINGS = 3  # that are kept of one name
+Sayings = Annotated[list[Name], Field(max_length=MOST_SAYINGS)]
+MOST_SHIFT = 1.4  # in log odds: as far as two steps of sensitivity
+# What a preset leaves alone: needs and consents, and not tastes.
+KEPT_BY_PRESETS = {"names", "taught", "palette", "keep_voice", "learn_from_marks", "odds_shift"}
+
 PERSONAL_KINDS: tuple[CueKind, ...] = ("addressed", "question", "name")
 KINDS: tuple[CueKind, ...] = (*PERSONAL_KINDS, "mentioned", "group", "next")
 
@@ -50,15 +56,24 @@ class WearerSettings(Frozen):
     text_size: TextSize = "normal"
     contrast: Contrast = "normal"
     palette: Palette = "standard"
+    taught: dict[Name, Sayings] = Field(default={}, max_length=16)  # how a name was heard
+    any_name: bool = False  # a cue whenever a name is heard, call or not
+    cue_words: bool = False  # a cue comes with what was said
+    keep_voice: bool = False  # the device is given the wearer's voice print
+    learn_from_marks: bool = False
+    odds_shift: float = Field(default=0, ge=-MOST_SHIFT, le=MOST_SHIFT)  # higher: fewer cues
 
     def changed(self, wearer: "Wearer") -> "WearerSettings":
         base = self
         if wearer.preset is not None:
-            kept = {"names": self.names, "palette": self.palette}  # needs, and not tastes
+            kept = self.model_dump(include=KEPT_BY_PRESETS)
             base = PRESETS[wearer.preset].model_copy(update=kept)
         given = wearer.model_dump(exclude={"preset"})
         cues = base.cues | given.get("cues", {})
-        return WearerSettings.model_validate(base.model_dump() | given | {"cues": cues})
+        new = base.model_dump() | given | {"cues": cues}
+        new["taught"] = {name: said for name, said in new["taught"].items() if name in new["names"]}
+        new["odds_shift"] = new["odds_shift"] if new["learn_from_marks"] else 0
+        return WearerSettings.model_validate(new)
 
 
 class Wearer(WearerSettings):

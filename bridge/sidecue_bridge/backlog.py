@@ -9,8 +9,9 @@ from sidecue_bridge.protocol import (
     AudioFormat,
     Configure,
     Continue,
+    Control,
     End,
-    Enrol,
+    ForgetVoice,
     Kind,
     Media,
     Pause,
@@ -26,8 +27,8 @@ CONFIRMED_SECONDS = 2.0  # an action has arrived if the server still speaks this
 class Backlog:
     def __init__(self, audio: AudioFormat) -> None:
         self._width, self._rate = 2 * audio.channels, audio.rate
-        self._actions: deque[Action | Enrol] = deque(maxlen=MOST_ACTIONS)
-        self._unconfirmed: deque[tuple[float, Action | Enrol]] = deque(maxlen=MOST_ACTIONS)
+        self._actions: deque[Action | Control] = deque(maxlen=MOST_ACTIONS)
+        self._unconfirmed: deque[tuple[float, Action | Control]] = deque(maxlen=MOST_ACTIONS)
         self._audio: deque[Media] = deque(maxlen=MOST_CHUNKS)
         self._sent_audio: deque[Media] = deque(maxlen=MOST_CHUNKS)  # in case the link was dead
         self._part_sample = b""
@@ -60,12 +61,12 @@ class Backlog:
         self._frame = Media(Kind.JPEG, time, jpeg)
         self._frame_expires = max(time, self.audio_until) + FRAME_SECONDS
 
-    def add(self, action: Action | Enrol) -> None:
+    def add(self, action: Action | Control) -> None:
         if isinstance(action, Pause):
             self._drop_media()
         self._actions.append(action)
 
-    def take(self, wall: float, may_send_frame: bool) -> Action | Enrol | Media | End | None:
+    def take(self, wall: float, may_send_frame: bool) -> Action | Control | Media | End | None:
         if action := self.take_action(wall):
             return action
         if self._audio:
@@ -79,7 +80,7 @@ class Backlog:
             return frame if self.audio_until < self._frame_expires else None
         return None
 
-    def take_action(self, wall: float) -> Action | Enrol | None:
+    def take_action(self, wall: float) -> Action | Control | None:
         if not self._actions:
             return None
         self._unconfirmed.append((wall, self._actions[0]))
@@ -106,7 +107,7 @@ class Backlog:
     def restart(self) -> None:
         """For a new session, in which the old one's cues, players and consent mean nothing."""
         actions = [*(action for _, action in self._unconfirmed), *self._actions]
-        kept = (action for action in actions if isinstance(action, Configure))
+        kept = (action for action in actions if isinstance(action, Configure | ForgetVoice))
         self._actions = deque(kept, maxlen=MOST_ACTIONS)
         self._unconfirmed.clear()
         self._drop_media()

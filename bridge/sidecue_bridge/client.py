@@ -22,10 +22,12 @@ from sidecue_bridge.protocol import (
     Bookmark,
     Configure,
     Continue,
+    Control,
     Cue,
     End,
     Enrol,
     Error,
+    ForgetVoice,
     Hello,
     Kind,
     Media,
@@ -105,7 +107,7 @@ class Client:
             self._backlog.add_frame(time, jpeg)
             self._wake.set()
 
-    async def send(self, action: Action | Enrol) -> None:
+    async def send(self, action: Action | Control) -> None:
         """From a Pause on, no sound or picture leaves the device until a Continue."""
         if self.pace == "batch":
             await self._link.send(action)
@@ -118,12 +120,14 @@ class Client:
             given = {key: value for key, value in action if value is not None}
             kept = given.keys() & {"camera", "display", "subscribe"}
             self._hello = self._hello.model_copy(update={key: given[key] for key in kept})
+        elif isinstance(action, ForgetVoice):  # at once, so that no later hello has it
+            self.settings = self.settings.model_copy(update={"voice_print": None})
         self._backlog.add(action)
         self._wake.set()
 
-    async def enrol(self, start: float, end: float) -> None:
-        """Say that the speech in this span is the wearer's."""
-        await self.send(Enrol(start=start, end=end))
+    async def enrol(self, start: float, end: float, sentence: str | None = None) -> None:
+        """Say that the speech in this span is the wearer's. With a sentence, an Outcome follows."""
+        await self.send(Enrol(start=start, end=end, sentence=sentence))
 
     async def end(self) -> None:
         """Finish the session. Iteration stops once the server has sent what is pending."""
@@ -209,7 +213,9 @@ class Client:
             origin = self._origin if key else self.now()
             last_seq = self._link.last_seq if key else 0
             changes = {"resume": key, "last_seq": last_seq, "wearer": wearer}
-            hello = self._hello.model_copy(update=changes)
+            hello = self._hello.model_copy(
+                update=changes | {"voice_print": self.settings.voice_print}
+            )
             try:
                 self._link = await self._dial(hello, origin, DEAD_SECONDS)
                 break

@@ -6,8 +6,13 @@ from typing import Literal
 from PIL import Image
 
 from sidecue_models.referent.frames import Mark
+from sidecue_models.wearer.requests import Request
 
 Moment = Literal["under way", "ended", "unanswered"]
+VoiceState = Literal["unknown", "guessed", "enrolled", "saved"]
+Result = Literal[
+    "done", "known", "no_speech", "other_words", "unclear", "too_old", "no_player", "seen_together"
+]
 
 
 @dataclass(frozen=True)
@@ -93,4 +98,54 @@ class Answer:
     vlm: dict[str, float]  # `to`, by the vision-language model alone
 
 
-Event = Turn | UnderWay | SecondLook | Forecast | NameHeard | Merged | Seen
+@dataclass(frozen=True)
+class Speaking:
+    """Who probably has the floor now. It is a guess, and nothing is learnt from it."""
+
+    start: float
+    heard_at: float
+    speaker: int | None
+    chance: float
+    place: float | None
+    words: str = ""  # so far, if they have been read
+    is_ignored: bool = False
+
+
+@dataclass(frozen=True)
+class Lull:
+    """Nobody is speaking any more."""
+
+    heard_at: float
+
+
+@dataclass(frozen=True)
+class Known:
+    """What is known of the wearer's voice, and whom they ignore, whenever either changes."""
+
+    voice: VoiceState = "unknown"
+    voice_print: str | None = field(default=None, repr=False)
+    ignored: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a request of the wearer's has ended."""
+
+    request: Request
+    result: Result
+    saying: str = ""  # for a name that was taught, what the recogniser wrote
+
+
+Event = (
+    Turn
+    | UnderWay
+    | SecondLook
+    | Forecast
+    | NameHeard
+    | Merged
+    | Seen
+    | Speaking
+    | Lull
+    | Known
+    | Outcome
+)

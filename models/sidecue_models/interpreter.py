@@ -14,6 +14,7 @@ from sidecue_models.events import (
     Moment,
     SecondLook,
     Seen,
+    Speaking,
     Turn,
     UnderWay,
 )
@@ -57,6 +58,7 @@ class Interpreter:
     ) -> None:
         self.identifier, self.names = identifier, names
         self.forecasts = False  # each costs a pass of the referent model
+        self.reports_speaking = False
         self._directory, self._lookback = identifier.directory, Lookback()
         self.asker = Asker(referent, self._lookback, self._directory) if referent else None
         self._cue, self._context = cue, Context(cue.wording, self._lookback) if cue else None
@@ -86,6 +88,15 @@ class Interpreter:
             self.asker.merge(merges)
         return merges
 
+    def glance(self, speech: Speech) -> Speaking:
+        """Whose some speech that has just begun may be. It changes nothing."""
+        return self._speaking(speech, self.identifier.guess(speech, watch(self._lookback, speech)))
+
+    def _speaking(self, speech: Speech, who: Identified) -> Speaking:
+        start, now, chance = speech.stretch.start, speech.heard_at, float(who.chance)
+        place, is_ignored = self._place_of(who.speaker, now), who.person and who.person.is_ignored
+        return Speaking(start, now, who.speaker, chance, place, speech.so_far, bool(is_ignored))
+
     def _hear(self, speech: Speech) -> Iterator[Event]:
         glimpse, stretch, asker = watch(self._lookback, speech), speech.stretch, self.asker
         if not speech.clauses:
@@ -96,6 +107,8 @@ class Interpreter:
                 if weighed := self._assess(said, turn, "under way"):
                     to = {label(WEARER): weighed.for_wearer, GROUP: 1 - weighed.for_wearer}
                     yield UnderWay(replace(turn, to=to, assessment=weighed))
+            if self.reports_speaking:
+                yield self._speaking(speech, who)
             if asker:
                 asker.look_ahead(speech, who.speaker)
             return
@@ -105,6 +118,8 @@ class Interpreter:
             if who.speaker is not None:
                 yield self._turn(speech, speech.clauses[0], who)[0]
             return
+        if self.reports_speaking and not stretch.closed:
+            yield self._speaking(speech, who)
         frames = asker.frames(speech, who.speaker) if asker else None
         for clause in speech.clauses:
             turn, said = self._turn(speech, clause, who)

@@ -30,6 +30,7 @@ class Stages:
     speakers: SpeakerModel | None = None  # by default the shipped one, on `voices.match`
     cue: CueModel | None = None  # without one, the policy has the referent model's answer alone
     recorder: Recorder | None = None  # it is given a session's trace
+    voice_model: str = ""  # its name, unless it is the default. A saved voice suits only one
 
     @classmethod
     def load(cls, settings: ModelSettings) -> "Stages":
@@ -44,6 +45,7 @@ class Stages:
                 detectors,
                 SpeakerModel.load(settings.voice_match if settings.voices else None),
                 CueModel.load(),
+                voice_model=settings.voices or "",
             )
             stages._warm_up()
         except BaseException:

@@ -11,6 +11,7 @@ from sidecue_bridge.protocol import (
     Error,
     Logging,
     Merge,
+    Outcome,
     People,
     Prompt,
     ServerMessage,
@@ -53,7 +54,7 @@ class PlainPrinter:
             case Status() if message.state != self._state:
                 self._state = message.state
                 self._print(f"{'':9}[{message.state.replace('_', ' ')}]")
-            case Suggestion():
+            case Suggestion() | Outcome():
                 self._print(f"{'':9}[{message.text}]")
             case Error() | Logging():
                 print(f"sidecue: {message.message}", file=sys.stderr)

@@ -17,6 +17,7 @@ FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # and their full-width fo
 SHORTEST_CAPTION_SECONDS = 2.0  # for what has no length of its own
 SPANS = {
     "bookmark": "Bookmark",
+    "missed": "The wearer marked that Sidecue missed one",
     "pause": "Paused",
     "words": "Words were kept, and the wearer confirmed that the others agreed",
     "deleted": "The words of this time were kept with consent, and have been deleted",

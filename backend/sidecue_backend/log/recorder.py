@@ -93,7 +93,7 @@ class Recorder:
                     if before.get(label) != event.players.get(label):
                         self._name(label, event.players.get(label))
             case protocol.Bookmark():
-                self._span("bookmark", time, time)
+                self._span("bookmark", time, time, "missed" if event.missed else None)
             case protocol.Pause():
                 self._open("pause", time)
             case protocol.KeepWords(consent=True) if self._words_from is None:

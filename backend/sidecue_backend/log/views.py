@@ -57,7 +57,8 @@ class Span(View):
     number: int
     kind: SpanKind
     cause: str | None = Field(
-        description="Of a gap: lost, zeros, skipped or unlogged. Of words: deleted, once they are."
+        description="Of a gap: lost, zeros, skipped or unlogged. Of words: deleted, once they are. "
+        "Of a bookmark: missed, where the wearer marked that no cue came."
     )
     start: float
     end: float | None = Field(description="Null runs to the end of the session.")

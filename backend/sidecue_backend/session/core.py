@@ -4,15 +4,28 @@ from collections.abc import Iterable, Iterator
 
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.session.presenter import Presenter
-from sidecue_bridge.protocol import Action, Cue, End, Enrol, Hello, Pause, ServerMessage, Settings
+from sidecue_backend.session.requests import request_for
+from sidecue_bridge.protocol import (
+    Action,
+    Control,
+    Cue,
+    End,
+    Enrol,
+    Error,
+    Hello,
+    Pause,
+    ServerMessage,
+    Settings,
+)
 from sidecue_models.conversation import Conversation
+from sidecue_models.errors import DataError
 from sidecue_models.events import Event
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.seeing.viewer import Viewer, decode
 from sidecue_models.stages import Stages
 from sidecue_models.trace import Record
 
-Input = Audio | Sighting | Enrol | Pause | End
+Input = Audio | Sighting | Control | Pause | End
 
 
 class Session:
@@ -23,9 +36,15 @@ class Session:
 
     def __init__(self, stages: Stages, hello: Hello) -> None:
         self._presenter = Presenter(hello)
-        self._names = self.settings.wearer.names
+        self._names = self.settings.wearer.names, self.settings.wearer.taught
         self._viewer = Viewer(stages.detectors)
-        self._conversation = Conversation(stages, self._names)
+        self._conversation = Conversation(stages, *self._names)
+        self.refusal: Error | None = None  # of a part of the hello, for the client to be told
+        if hello.voice_print is not None:
+            try:
+                self._presenter.choices.know(self._conversation.restore_voice(hello.voice_print))
+            except DataError as error:
+                self.refusal = Error(code="bad_voice_print", message=str(error))
 
     @property
     def settings(self) -> Settings:
@@ -43,23 +62,22 @@ class Session:
 
     def follow(self, given: Input) -> Iterator[Event]:
         """The work is done as the events are read, so that a cue need not wait for later ones."""
-        if (names := self.settings.wearer.names) != self._names:
-            self._conversation.set_names(names)
-            self._names = names
-        self._conversation.forecasts = self._presenter.wants_forecasts
+        self._heed_choices()
         match given:
             case Audio():
                 yield from self._conversation.hear(given.time, given.samples)
             case Sighting():
                 yield self._conversation.see(given)
-            case Enrol():
+            case Enrol(sentence=None):
                 yield from self._conversation.enrol(given.start, given.end)
             case Pause() | End():
                 yield from self._conversation.finish()
+            case _:
+                yield from self._conversation.ask(request_for(given, self._presenter.spans))
 
     def replay(self, record: Record) -> Iterator[Event]:
         """Take a trace's record, in place of the sound or the frame that it came from."""
-        self._conversation.forecasts = self._presenter.wants_forecasts
+        self._heed_choices()
         return self._conversation.follow([record])
 
     def tell(self, events: Iterable[Event], now: float | None) -> Iterator[ServerMessage]:
@@ -81,3 +99,12 @@ class Session:
 
     def is_due(self, message: ServerMessage) -> bool:
         return self._presenter.is_due(message)
+
+    def _heed_choices(self) -> None:
+        choices, conversation = self._presenter.choices, self._conversation
+        if (names := (choices.wearer.names, choices.wearer.taught)) != self._names:
+            conversation.set_names(*names)
+            self._names = names
+        conversation.forecasts = self._presenter.wants_forecasts
+        conversation.watches_onsets = "speaking" in choices.subscribed
+        conversation.reports_speaking = not {"speaking", "caption"}.isdisjoint(choices.subscribed)

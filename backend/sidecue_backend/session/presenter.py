@@ -1,60 +1,73 @@
-"""The wearer's side of a session: what they have chosen, and so what they are told."""
+"""The wearer's side of a session: what they are told, and what follows from what they do."""
 
-import base64
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from io import BytesIO
 from itertools import count
 
 from sidecue_accessibility import thresholds, wording
-from sidecue_accessibility.heard import WEARER, Assessed, Heard
-from sidecue_accessibility.layout import Screen
-from sidecue_accessibility.players import PlayerNames
-from sidecue_accessibility.policy import CuePolicy, Decision
-from sidecue_accessibility.recap import LastWords
-from sidecue_accessibility.theme import Theme
+from sidecue_accessibility.heard import WEARER, Heard
+from sidecue_accessibility.recap import LastLines, LastWords
+from sidecue_backend.session.choices import Choices
+from sidecue_backend.session.cues import Cues
+from sidecue_backend.session.live_text import LiveText
+from sidecue_backend.session.recaps import recap
+from sidecue_backend.session.requests import Span, answer_to
+from sidecue_backend.session.turns import as_heard, as_message, as_prompt, rounded
 from sidecue_bridge import protocol
-from sidecue_bridge.protocol import Direction, ProtocolError, ServerMessage, WearerSettings
+from sidecue_bridge.protocol import ProtocolError, ServerMessage
 from sidecue_models.events import (
     Event,
     Forecast,
+    Known,
+    Lull,
     Merged,
     NameHeard,
+    Outcome,
     SecondLook,
     Seen,
+    Speaking,
     Turn,
     UnderWay,
 )
-from sidecue_models.people.players import GROUP, label
+from sidecue_models.people.players import label
+from sidecue_models.wearer.requests import Correction, Teaching
 
-AHEAD_DEGREES = 12
 SAME_MOMENT_SECONDS = 0.2
-BY_SUBSCRIPTION = frozenset({"turn", "forecast", "people", "prompt"})
+BY_SUBSCRIPTION = frozenset({"turn", "forecast", "people", "prompt", "speaking", "caption"})
+CORRECTABLE_TURNS = 256
 
 
 class Presenter:
     def __init__(self, hello: protocol.Hello) -> None:
-        self.camera, self._display, self._subscribed = hello.camera, hello.display, hello.subscribe
-        self._policy = CuePolicy(WearerSettings().changed(hello.wearer))
-        self._players, self._last_words = PlayerNames(), LastWords()
-        self._turn_numbers, self._cue_numbers = count(1), count(1)
+        self.choices = Choices(hello)
+        self.spans: dict[str, Span] = {}  # of the newest turns, by id
+        self._policy, self._cues = self.choices.policy, Cues(self.choices)
+        self._last_words, self._last_lines = LastWords(), LastLines()
+        self._live = LiveText(self.choices)
+        self._turn_numbers = count(1)
         self._newest_turn: tuple[str, Heard] | None = None
         self._told_early: Turn | None = None
         self._is_recalled = False  # the newest turn is among the last words
-        self._newest_cue: str | None = None
-        self._continued_at = -math.inf
-        self.settings = protocol.Settings()
-        self._settle()
+        self._continued_at = self._heard_at = -math.inf
+
+    @property
+    def settings(self) -> protocol.Settings:
+        return self.choices.settings
+
+    @property
+    def camera(self) -> protocol.Camera:
+        return self.choices.camera
 
     @property
     def wants_forecasts(self) -> bool:
-        return "forecast" in self._subscribed or bool(self._policy.settings.cues.get("next"))
+        return "forecast" in self.choices.subscribed or bool(self.choices.wearer.cues.get("next"))
 
     def is_due(self, message: ServerMessage) -> bool:
-        return message.type not in BY_SUBSCRIPTION or message.type in self._subscribed
+        return message.type not in BY_SUBSCRIPTION or message.type in self.choices.subscribed
 
     def tell(self, event: Event, now: float | None) -> Iterator[ServerMessage]:
+        self._heard_at = getattr(event, "heard_at", self._heard_at)
         match event:
             case Turn():
                 yield from self._tell_turn(event, event.heard_at if now is None else now)
@@ -64,7 +77,9 @@ class Presenter:
                 yield from self._tell_again(turn, turn.heard_at if now is None else now)
             case Forecast():
                 yield from self._tell_forecast(event, event.heard_at if now is None else now)
-            case NameHeard() if self._players.offer(label(event.player), event.name, event.chance):
+            case NameHeard() if self.choices.players.offer(
+                label(event.player), event.name, event.chance
+            ):
                 player, chance = label(event.player), round(event.chance, 4)
                 text = wording.suggestion(player, event.name)
                 yield protocol.Suggestion(
@@ -72,12 +87,28 @@ class Presenter:
                 )
             case Merged():
                 source, into = label(event.source), label(event.into)
-                for keeper in (self._policy, self._players, self._last_words):
+                for keeper in (
+                    self._policy,
+                    self.choices.players,
+                    self._last_words,
+                    self._last_lines,
+                ):
                     keeper.merge(source, into)
                 yield protocol.Merge(source=source, into=into)
-                if self._players.given != self.settings.players:
-                    yield self._settle()
-            case Seen() if "people" in self._subscribed:
+                yield from self._live.merge(source, into, self._heard_at)
+                if self.choices.players.given != self.settings.players:
+                    yield self.choices.settle()
+            case Speaking():
+                yield from self._live.hear(event)
+            case Lull():
+                yield from self._live.stop(event.heard_at)
+            case Known():
+                before = self.settings
+                if self.choices.know(event) != before:
+                    yield self.settings
+            case Outcome():
+                yield from self._tell_outcome(event)
+            case Seen() if "people" in self.choices.subscribed:
                 people = [
                     protocol.Person(player=label(m.player), box=m.box, keypoints={**m.keypoints})
                     for m in event.marks
@@ -87,38 +118,40 @@ class Presenter:
     def act(self, action: protocol.Action, now: float) -> list[ServerMessage]:
         match action:
             case protocol.Configure():
-                self._policy.settings = self._policy.settings.changed(action.wearer)
-                self.camera = action.camera or self.camera
-                self._display = action.display or self._display
-                if action.subscribe is not None:
-                    self._subscribed = action.subscribe
-                return [self._settle()]
+                return [self.choices.configure(action)]
             case protocol.Pause():
-                return [self._settle(paused=True)]
+                return [self.choices.settle(paused=True)]
             case protocol.Continue():
                 if self.settings.paused:
                     self._continued_at = now
-                return [self._settle(paused=False)]
+                return [self.choices.settle(paused=False)]
             case protocol.NamePlayer():
-                self._players.give(action.player, action.name)
-                return [self._settle()]
+                self.choices.players.give(action.player, action.name)
+                return [self.choices.settle()]
             case protocol.KeepWords(keep=True, consent=False):
                 message = "Words are kept only once you confirm that the others have agreed."
                 raise ProtocolError("no_consent", message)
             case protocol.KeepWords():
-                return [self._settle(keep_words=action.keep)]
+                return [self.choices.settle(keep_words=action.keep)]
             case protocol.AskRecap():
-                return [self._recap(now)]
-            case protocol.Dismiss() if action.cue == self._newest_cue:
+                return [recap(self._last_words, self._last_lines, self.choices, now)]
+            case protocol.Dismiss() if self._cues.newest and action.cue == self._cues.newest.id:
                 self._policy.dismiss()
+            case protocol.Verdict():
+                return self._cues.judge(action.cue, action.right)
+            case protocol.Bookmark(missed=True):
+                return self._cues.miss(now if action.time is None else action.time)
         return []
 
-    def _settle(self, **changes: bool) -> protocol.Settings:
-        wearer = self._policy.settings
-        derived = {"wearer": wearer, "theme": Theme.of(wearer), "players": {**self._players.given}}
-        self.settings = self.settings.model_copy(update=derived | changes)
-        self._screen = Screen(self._display, wearer) if self._display else None
-        return self.settings
+    def _tell_outcome(self, outcome: Outcome) -> Iterator[ServerMessage]:
+        answer = answer_to(outcome, self.choices.players, self.choices.wearer.names)
+        match outcome.request:
+            case Teaching(name=name) if answer.ok and outcome.saying:
+                yield self.choices.teach(name, outcome.saying)
+            case Correction(start, end, is_wearer=True) if answer.ok:
+                self._last_words.disown(start, end)
+                self._last_lines.disown(start, end)
+        yield answer
 
     def withdraw(self, cue: protocol.Cue) -> None:
         """It was dropped before it reached the wearer."""
@@ -126,21 +159,22 @@ class Presenter:
 
     def _tell_early(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
         """A cue always follows its turn, so the speech so far is told as a turn of its own."""
-        heard = self._heard(turn)
+        heard = as_heard(turn)
         if heard.is_own or not self._policy.is_for_wearer(heard):
             return
         if self._may_cue(heard, turn) and (decision := self._policy.consider(heard, now)):
             yield (told := self._message(turn))
             self._newest_turn, self._told_early = (told.id, heard), turn
-            yield self._cue(decision, told.id, heard, self._direction(turn.place))
+            yield self._cues.give(decision, told.id, heard, turn.place)
 
     def _tell_again(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
-        heard = self._heard(turn)
+        heard = as_heard(turn)
         if self._newest_turn and self._may_cue(heard, turn) and self._policy.is_for_wearer(heard):
             if not self._is_recalled:
                 self._recall(heard)
+            self._note_question(heard)
             if decision := self._policy.consider(heard, now):
-                yield self._cue(decision, self._newest_turn[0], heard, self._direction(turn.place))
+                yield self._cues.give(decision, self._newest_turn[0], heard, turn.place)
 
     def _recall(self, heard: Heard) -> None:
         is_likely = heard.for_wearer >= thresholds.RECAP or self._policy.is_for_wearer(heard)
@@ -148,42 +182,15 @@ class Presenter:
         if self._is_recalled:
             self._last_words.add(heard)
 
-    def _heard(self, turn: Turn) -> Heard:
-        heard = Heard(
-            speaker=None if turn.speaker is None else label(turn.speaker),
-            text=turn.text,
-            start=round(turn.start, 2),
-            end=round(turn.end, 2),
-            to_wearer=turn.to.get(WEARER, 0.0),
-            to_group=turn.to.get(GROUP, 0.0),
-            about_wearer=turn.about.get(WEARER, 0.0),
-            names_wearer=turn.names_wearer,
-            faced_wearer=turn.faced_wearer,
-            may_be_wearer=turn.may_be_wearer,
-        )
-        if (weighed := turn.assessment) is None:
-            return heard
-        assessed = Assessed(
-            **vars(heard),
-            chance=weighed.for_wearer,
-            waits=weighed.waits,
-            is_under_way=weighed.moment == "under way",
-        )
-        # People do not address themselves, so that voice was taken for the wearer's in error.
-        is_mistaken = assessed.is_own and weighed.for_wearer > thresholds.TELLING
-        return replace(assessed, speaker=None) if is_mistaken else assessed
+    def _note_question(self, heard: Heard) -> None:
+        if self._is_recalled and heard.is_question:
+            self._last_lines.ask(heard)
 
     def _message(self, turn: Turn) -> protocol.Turn:
-        return protocol.Turn(
-            id=f"t{next(self._turn_numbers)}",
-            start=round(turn.start, 2),
-            end=round(turn.end, 2),
-            speaker=None if turn.speaker is None else label(turn.speaker),
-            text=turn.text,
-            to=_rounded(turn.to),
-            about=_rounded(turn.about),
-            for_wearer=round(turn.assessment.for_wearer, 4) if turn.assessment else None,
-        )
+        number = next(self._turn_numbers)
+        self.spans[f"t{number}"] = turn.start, turn.end
+        self.spans.pop(f"t{number - CORRECTABLE_TURNS}", None)
+        return as_message(turn, f"t{number}")
 
     def _untold(self, turn: Turn) -> Turn | None:
         """What is left of a turn whose beginning was told early."""
@@ -201,76 +208,39 @@ class Presenter:
         if not turn.text:  # it lay under somebody else's speech
             yield self._message(turn)
             return
-        heard, rest = self._heard(turn), self._untold(turn)
+        heard, rest = as_heard(turn), self._untold(turn)
         if not turn.is_ignored:
             self._recall(heard)
+            self._last_lines.add(heard)
+            self._note_question(heard)
+        captions = () if turn.is_ignored else self._live.caption(heard, turn.place, is_final=True)
         if rest is None:
             self._policy.consider(heard, math.inf)  # too late for a cue, but it follows the talk
+            yield from captions
             return
         yield (told := self._message(rest))
         self._newest_turn = told.id, heard
-        if self._may_cue(heard, turn) and (decision := self._policy.consider(heard, now)):
-            yield self._cue(decision, told.id, heard, self._direction(turn.place))
-        if "prompt" in self._subscribed:
-            png = None
-            if turn.frame is not None:
-                turn.frame.save(buffer := BytesIO(), "PNG", compress_level=1)
-                png = base64.b64encode(buffer.getvalue()).decode()
-            yield protocol.Prompt(turn=told.id, text=turn.prompt.strip(), png=png)
+        if self._may_cue(heard, turn):
+            if decision := self._policy.consider(heard, now):
+                yield self._cues.give(decision, told.id, heard, turn.place)
+            else:
+                yield from self._cues.pass_over(told.id, heard, turn.place, now)
+        yield from captions
+        if "prompt" in self.choices.subscribed:
+            yield as_prompt(turn, told.id)
 
     def _tell_forecast(self, forecast: Forecast, now: float) -> Iterator[ServerMessage]:
         if self._newest_turn is None:
             return
         turn, heard = self._newest_turn
-        chances = _rounded(forecast.next)
+        chances = rounded(forecast.next)
         yield protocol.Forecast(turn=turn, next=chances)
         if self._may_cue(heard) and (
             decision := self._policy.consider_next(chances.get(WEARER, 0.0), heard, now)
         ):
-            yield self._cue(decision, turn, heard, None)
+            yield self._cues.give(decision, turn, heard, None)
 
     def _may_cue(self, heard: Heard, turn: Turn | None = None) -> bool:
         if turn and turn.is_ignored:
             return False
         return not self.settings.paused and heard.end > self._continued_at
-
-    def _cue(
-        self, decision: Decision, turn: str, heard: Heard, direction: Direction | None
-    ) -> protocol.Cue:
-        kind, speaker, wearer = decision.kind, decision.speaker, self._policy.settings
-        name = self._players.of(speaker)
-        self._newest_cue = f"c{next(self._cue_numbers)}"
-        return protocol.Cue(
-            id=self._newest_cue,
-            turn=turn,
-            kind=kind,
-            speaker=speaker,
-            text=wording.cue(kind, name),
-            direction=direction,
-            confidence=round(decision.confidence, 4),
-            start=heard.start,
-            end=heard.end,
-            expires_at=round(decision.expires_at, 2),
-            reasons=[*decision.reasons],
-            channels=wearer.cues[kind],
-            seconds=wearer.cue_seconds,
-            layout=self._screen.cue(kind, speaker, name, direction) if self._screen else None,
-        )
-
-    def _recap(self, now: float) -> protocol.Recap:
-        remark = self._last_words.recall(now)
-        text = wording.NO_RECAP
-        if remark:
-            text = wording.recap(self._players.of(remark.speaker), remark.words)
-        pages = self._screen.pages(text) if self._screen else []
-        return protocol.Recap(text=text, pages=pages, **vars(remark) if remark else {})
-
-    def _direction(self, place: float | None) -> Direction | None:
-        if place is None:
-            return None
-        degrees = (place - 0.5) * self.camera.fov_degrees
-        return "ahead" if abs(degrees) <= AHEAD_DEGREES else "left" if degrees < 0 else "right"
-
-
-def _rounded(chances: dict[str, float]) -> dict[str, float]:
-    return {whom: round(chance, 4) for whom, chance in chances.items()}

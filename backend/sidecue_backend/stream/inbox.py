@@ -6,7 +6,7 @@ from collections import deque
 from sidecue_backend.session.core import Input
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.observer import Gap
-from sidecue_bridge.protocol import Action, End, Enrol
+from sidecue_bridge.protocol import Action, Control, End
 from sidecue_models.seeing.sighting import Sighting
 
 MOST_SECONDS = 10.0  # of sound
@@ -49,7 +49,7 @@ class Inbox:
     def skip(self) -> Gap | None:
         """Drop the sound and the pictures, and say which sound that was."""
         sounds = [given for given in self._waiting if isinstance(given, Audio)]
-        orders = [given for given in self._waiting if isinstance(given, Enrol | End)]
+        orders = [given for given in self._waiting if isinstance(given, Control | End)]
         self._waiting, self.seconds, self._sightings = deque(orders[-KEPT_ORDERS:]), 0.0, 0
         return Gap(sounds[0].time, sounds[-1].end, "skipped") if sounds else None
 

@@ -15,15 +15,18 @@ from sidecue_bridge.protocol import (
     LIMITS,
     AudioFormat,
     ClientMessage,
+    Control,
     End,
     Enrol,
     Error,
+    ForgetVoice,
     Hello,
     KeepWords,
     Kind,
     Media,
     Pause,
     ProtocolError,
+    TeachName,
     parse_client_message,
 )
 
@@ -68,17 +71,20 @@ class Intake:
                 raise ProtocolError("bad_message", "This socket has had its hello.")
             case Enrol() if message.end <= message.start:
                 raise ProtocolError("bad_message", "An enrolment must end after it starts.")
-            case Enrol() | End():
+            case TeachName() if message.end <= message.start:
+                raise ProtocolError("bad_message", "A teaching must end after it starts.")
+            case _ if isinstance(message, Control | End):
                 self._has_ended = isinstance(message, End)
                 await self._runner.give(shifted(message, self._entry.set_back))
             case _:
                 await self._runner.ask(shifted(message, self._entry.set_back))
 
     def _stops_something(self, message: ClientMessage) -> bool:
-        """No limit keeps a wearer from stopping the listening, or the keeping of words."""
+        """No limit keeps a wearer from stopping the listening, or the keeping of words or voice."""
         settings = self._runner.session.settings
         return (
             isinstance(message, End)
+            or (isinstance(message, ForgetVoice) and settings.voice != "unknown")
             or (isinstance(message, Pause) and not settings.paused)
             or (isinstance(message, KeepWords) and settings.keep_words and not message.keep)
         )

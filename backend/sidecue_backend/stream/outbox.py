@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sidecue_backend.telemetry.metrics import DROPS
 from sidecue_bridge.protocol import (
+    Caption,
     Cue,
     End,
     Logging,
@@ -17,11 +18,12 @@ from sidecue_bridge.protocol import (
     Recap,
     ServerMessage,
     Settings,
+    Speaking,
     Status,
 )
 
 SIZE = 256  # messages that wait, and as many again that have been sent
-OUTDATED_BY_A_CUT = (Status, Settings, People, Recap)
+OUTDATED_BY_A_CUT = (Status, Settings, People, Recap, Speaking, Caption)
 UNNUMBERED = (*OUTDATED_BY_A_CUT, Prompt)  # a prompt's picture is too large to keep
 
 
@@ -45,8 +47,8 @@ class Outbox:
         """Never waits. When it is full, the oldest of the least needed messages is given up."""
         if isinstance(message, Logging):
             self._logging = message
-        if isinstance(message, Status):  # only the newest is true
-            self._discard(Status)
+        if isinstance(message, Status | Speaking):  # only the newest is true
+            self._discard(type(message))
         if len(self._waiting) >= SIZE:
             self._waiting.remove(min(self._waiting, key=_need))
             DROPS.labels("message").inc()
@@ -107,6 +109,6 @@ class Outbox:
 
 
 def _need(numbered: Numbered) -> int:
-    if isinstance(numbered.message, People | Prompt):
+    if isinstance(numbered.message, People | Prompt | Caption):
         return 0
     return 2 if isinstance(numbered.message, Cue | Merge | Logging | End) else 1

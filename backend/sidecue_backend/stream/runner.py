@@ -69,6 +69,8 @@ class Runner:
     async def run(self) -> None:
         """Work until the session has ended or failed."""
         self.notifier.note(0, [self.session.settings])
+        if self.session.refusal:
+            self.post(self.session.refusal)
         try:
             with self._shedder.watching(self):
                 async with running(self._watch(), self._report(), _tidy()):

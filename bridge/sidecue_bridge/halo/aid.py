@@ -1,13 +1,14 @@
 """Sidecue on one Halo: it joins the glasses to a session, and finds them again when they drop."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from time import monotonic
 
 from sidecue_bridge.client import Client
 from sidecue_bridge.halo.glasses import AUDIO, Event, Glasses, GlassesError, Press, Sound, Still
-from sidecue_bridge.halo.presenter import Presenter
-from sidecue_bridge.protocol import Cue, Merge, Recap, ServerMessage, Shown
+from sidecue_bridge.halo.presenter import NOTICE_SECONDS, Presenter
+from sidecue_bridge.protocol import Continue, Enrol, Error, Outcome, ServerMessage, Shown, TeachName
 
 TICK_SECONDS = 0.05
 REDRAW_SECONDS = 0.3  # the display takes about one update in this long
@@ -15,10 +16,16 @@ HEARTBEAT_SECONDS = 0.5
 RETRY_SECONDS = 1.0
 GAP_SECONDS = 0.5  # sound that comes later than this does not continue the last
 MOST_EVENTS = 512  # 15 s of sound
+SENTENCE = "This is my own voice. I am reading these words out loud now."  # it fits on one page
+READING_SECONDS, NAME_SECONDS = 10.0, 5.0
+ANSWER_SECONDS = 10.0  # after those, for the server's outcome
 
 
 class Aid:
-    """`report` gets each message from the server, and a sentence when the glasses come or go."""
+    """`report` gets each message from the server, and a sentence when the glasses come or go.
+
+    Once it listens, the wearer is asked to `enrol`, and to say each name to `teach`.
+    """
 
     def __init__(
         self,
@@ -26,18 +33,27 @@ class Aid:
         device: str | None,
         still_seconds: int,
         report: Callable[[ServerMessage | str], object],
+        enrol: bool = False,
+        teach: Sequence[str] = (),
     ) -> None:
         self._client, self._still_seconds, self._report = client, still_seconds, report
         self._events: asyncio.Queue[Event] = asyncio.Queue(MOST_EVENTS)
         self._glasses = Glasses(device, self._queue)
         self._presenter = Presenter(client.settings.wearer)
+        self._to_say: list[str | None] = [None] * enrol + [*teach]  # None is the sentence
+        self._answered = asyncio.Event()
 
     async def run(self) -> None:
         """Until it is cancelled or the server refuses. Glasses that are never found raise."""
         tasks: list[asyncio.Task[None]] = []
         try:
             await self._connect()
-            jobs = self._keep_link(), self._take_events(), self._take_messages()
+            jobs = (
+                self._keep_link(),
+                self._take_events(),
+                self._take_messages(),
+                self._ask_to_speak(),
+            )
             tasks = [asyncio.create_task(job) for job in jobs]
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             done.pop().result()
@@ -97,12 +113,42 @@ class Aid:
                     await client.send_audio(start, pcm)
                 case Still(jpeg, age):
                     await client.send_frame(max(0, client.now() - age), jpeg)
+                case Press.LONG if client.state == "paused":
+                    self._to_say = [None]
+                    await client.send(Continue())
                 case Press() as press:
                     if action := self._presenter.press(press, client.state, monotonic()):
                         await client.send(action)
 
     async def _take_messages(self) -> None:
         async for message in self._client:
-            if isinstance(message, Cue | Recap | Merge):
-                self._presenter.take(message, monotonic())
+            self._presenter.take(message, monotonic())
+            if isinstance(message, Outcome):
+                self._answered.set()
+            elif isinstance(message, Error) and message.code == "bad_voice_print":
+                self._to_say = list(dict.fromkeys([None, *self._to_say]))
             self._report(message)
+
+    async def _ask_to_speak(self) -> None:
+        while True:
+            await asyncio.sleep(TICK_SECONDS)
+            if self._to_say and self._client.state == "listening" and self._presenter.is_free:
+                await self._ask_for(self._to_say.pop(0))
+
+    async def _ask_for(self, name: str | None) -> None:
+        seconds = NAME_SECONDS if name else READING_SECONDS
+        if name is None:
+            self._presenter.prompt("Read the next page aloud", monotonic() + ANSWER_SECONDS)
+            await asyncio.sleep(NOTICE_SECONDS)
+        self._presenter.prompt(f"Say {name}, once" if name else SENTENCE, monotonic() + seconds)
+        start = self._client.now()
+        self._answered.clear()
+        await self._client.send(
+            TeachName(name=name, start=start, end=start + seconds)
+            if name
+            else Enrol(start=start, end=start + seconds, sentence=SENTENCE)
+        )
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._answered.wait(), seconds + ANSWER_SECONDS)
+        if not self._answered.is_set():
+            self._presenter.tell(["No answer came. Try again."], monotonic())

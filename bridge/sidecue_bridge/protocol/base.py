@@ -57,6 +57,6 @@ def describe(error: ValidationError) -> str:
     fault = error.errors()[0]
     if fault["type"].startswith("union_tag"):
         return 'The field "type" is missing or unknown.'
-    if fault["type"] == "string_pattern_mismatch" and "player" not in fault["loc"]:
+    if fault["type"] == "string_pattern_mismatch" and "Player" not in fault["msg"]:
         fault["msg"] = "A name is one line, with no control characters"
     return f"{'.'.join(map(str, fault['loc'])) or 'message'}: {fault['msg']}."

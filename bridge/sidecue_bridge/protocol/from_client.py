@@ -2,13 +2,24 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
 from sidecue_accessibility.layout import Display
 from sidecue_accessibility.settings import Frozen, Name, Wearer
 from sidecue_bridge.protocol.base import LIMITS, Pace, ProtocolError, Seconds, describe
 
 CueId = Annotated[str, Field(min_length=1, max_length=32)]
+Other = Annotated[str, Field(pattern=r"^Player[1-9][0-9]{0,5}$")]
+FEWEST_WORDS = 6  # a shorter sentence could be said by chance
+
+
+def _long_enough(sentence: str) -> str:
+    if sum(any(map(str.isalpha, word)) for word in sentence.split()) < FEWEST_WORDS:
+        raise ValueError(f"it needs {FEWEST_WORDS} words or more")
+    return sentence
+
+
+Sentence = Annotated[str, Field(max_length=200), AfterValidator(_long_enough)]
 
 
 class AudioFormat(Frozen):
@@ -35,14 +46,55 @@ class Hello(Frozen):
     display: Display | None = None
     resume: str | None = Field(default=None, repr=False)
     last_seq: int | None = Field(default=None, ge=0)
+    voice_print: str | None = Field(default=None, repr=False)
 
 
 class Enrol(Frozen):
-    """The speech in this span is the wearer's."""
+    """The speech in this span is the wearer's. With a sentence, only a reading of that is."""
 
     type: Literal["enrol"] = "enrol"
     start: Seconds
     end: Seconds
+    sentence: Sentence | None = None
+
+
+class ForgetVoice(Frozen):
+    """The session drops all that it knows of the wearer's voice."""
+
+    type: Literal["forget_voice"] = "forget_voice"
+
+
+class TeachName(Frozen):
+    """One of the wearer's names is said, alone, in this span."""
+
+    type: Literal["teach_name"] = "teach_name"
+    name: Name
+    start: Seconds
+    end: Seconds
+
+
+class CorrectSpeaker(Frozen):
+    """The wearer says that this turn was theirs, or was not."""
+
+    type: Literal["correct_speaker"] = "correct_speaker"
+    turn: CueId
+    is_wearer: bool
+
+
+class MergePlayers(Frozen):
+    """These two are one person."""
+
+    type: Literal["merge_players"] = "merge_players"
+    player: Other
+    into: Other
+
+
+class IgnorePlayer(Frozen):
+    """No cue or caption is to come from this voice, or they are to come again."""
+
+    type: Literal["ignore_player"] = "ignore_player"
+    player: Other
+    ignore: bool = True
 
 
 class End(Frozen):
@@ -102,13 +154,14 @@ class Bookmark(Frozen):
 
     type: Literal["bookmark"] = "bookmark"
     time: Seconds | None = None
+    missed: bool = False  # somebody spoke to them just before it, and no cue came
 
 
 class NamePlayer(Frozen):
     """The wearer gives a player a name, or accepts a suggested one. Null takes it away."""
 
     type: Literal["name_player"] = "name_player"
-    player: str = Field(pattern=r"^Player[1-9][0-9]{0,5}$")
+    player: Other
     name: Name | None
 
 
@@ -138,7 +191,9 @@ Action = (
     | AskRecap
     | KeepWords
 )
-ClientMessage = Hello | Enrol | End | Action
+# These wait their turn behind the sound that came before them.
+Control = Enrol | ForgetVoice | TeachName | CorrectSpeaker | MergePlayers | IgnorePlayer
+ClientMessage = Hello | Control | End | Action
 FROM_CLIENT: TypeAdapter[ClientMessage] = TypeAdapter(
     Annotated[ClientMessage, Field(discriminator="type")]
 )

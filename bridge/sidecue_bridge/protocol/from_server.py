@@ -16,6 +16,10 @@ class _Choices(Frozen):
     players: dict[str, str] = Field(default={})
     paused: bool = False
     keep_words: bool = False
+    voice: str = "unknown"  # or guessed, enrolled or saved
+    voice_print: str | None = Field(default=None, repr=False)
+    ignored: list[str] = Field(default=[])
+    unpronounceable: list[str] = Field(default=[])
 
 
 class _ReadyHead(Frozen):
@@ -79,6 +83,44 @@ class Cue(Frozen):
     channels: list[Channel] = Field(default=["text"])
     seconds: float = WearerSettings().cue_seconds
     layout: Layout | None = None
+    words: str | None = None
+
+
+class Speaking(Frozen):
+    """Who is speaking now, whenever that changes. A null `text` means that nobody is to show."""
+
+    type: Literal["speaking"] = "speaking"
+    time: float
+    speaker: str | None = None
+    text: str | None = None
+    direction: Direction | None = None
+    confidence: float = 0
+    layout: Layout | None = None
+
+
+class Caption(Frozen):
+    """Somebody's newest words, in place of any earlier caption."""
+
+    type: Literal["caption"] = "caption"
+    start: float
+    end: float
+    speaker: str | None
+    name: str
+    text: str
+    final: bool
+    direction: Direction | None = None
+    seconds: float
+    layout: Layout | None = None
+
+
+class Outcome(Frozen):
+    """How a request about voices or names has ended, with a text to show."""
+
+    type: Literal["outcome"] = "outcome"
+    request: str
+    ok: bool
+    code: str
+    text: str
 
 
 class Forecast(Frozen):
@@ -99,6 +141,14 @@ class Suggestion(Frozen):
     text: str
 
 
+class RecapLine(Frozen):
+    speaker: str | None
+    words: str
+    age: float
+    unanswered: bool
+    text: str
+
+
 class Recap(Frozen):
     """The last words said to the wearer. With none, `words` is null and `text` says so."""
 
@@ -109,6 +159,8 @@ class Recap(Frozen):
     start: float | None = None
     end: float | None = None
     pages: list[Layout] = Field(default=[])
+    lines: list[RecapLine] = Field(default=[])
+    line_pages: list[Layout] = Field(default=[])
 
 
 class Merge(Frozen):
@@ -165,6 +217,9 @@ ServerMessage = (
     | Status
     | Turn
     | Cue
+    | Speaking
+    | Caption
+    | Outcome
     | Forecast
     | Suggestion
     | Recap

@@ -1,5 +1,7 @@
 """The flags of `sidecue bridge`."""
 
+from pathlib import Path
+
 from sidecue_backend.cli.arguments import AddCommand, between
 
 
@@ -22,6 +24,18 @@ def add_command(command: AddCommand) -> None:
         metavar="N",
         help="seconds between stills (default: 5)",
     )
+    voice = halo.add_argument_group("the wearer's voice and name")
+    voice.add_argument("--enrol", action="store_true", help="begin by reading a sentence aloud")
+    voice.add_argument(
+        "--teach", action="append", default=[], metavar="NAME", help="begin by saying this name"
+    )
+    voice.add_argument(
+        "--keep",
+        type=Path,
+        metavar="FILE",
+        help="keep the voice print, taught names and fitted threshold in this file",
+    )
+    voice.add_argument("--forget-voice", action="store_true", help="take the print out of it")
     settings = halo.add_argument_group("the wearer's settings")
     settings.add_argument("--preset", choices=["standard", "quiet", "easy_read", "everything"])
     settings.add_argument("--sensitivity", type=between(int, 1, 5), metavar="1-5")
@@ -29,3 +43,11 @@ def add_command(command: AddCommand) -> None:
     settings.add_argument("--text-size", choices=["normal", "large"])
     settings.add_argument("--contrast", choices=["soft", "normal", "high"])
     settings.add_argument("--palette", choices=["standard", "colour_blind", "plain"])
+    for flag, meaning in {
+        "--speaking": "show who is speaking",
+        "--captions": "show what is said",
+        "--cue-words": "show the words beneath a cue",
+        "--any-name": "cue whenever the name is heard, call or not",
+        "--learn-from-marks": "fit the threshold to the wearer's marks",
+    }.items():
+        settings.add_argument(flag, action="store_true", help=meaning)

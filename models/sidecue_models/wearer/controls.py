@@ -1,0 +1,220 @@
+"""Carries out the wearer's requests, in order with the sound."""
+
+import math
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from sidecue_models.events import Event, Known, Outcome, Result, Turn, VoiceState
+from sidecue_models.hearing.lexicon import log_probability
+from sidecue_models.hearing.name_forms import MOST_LETTERS
+from sidecue_models.hearing.speech import Activity, Speech
+from sidecue_models.hearing.voices import Voice
+from sidecue_models.interpreter import Interpreter
+from sidecue_models.people.identifier import KEPT_STRETCHES
+from sidecue_models.people.voice_space import VoicePrint, VoiceSpace
+from sidecue_models.trace import Record
+from sidecue_models.wearer.reading import parts_read
+from sidecue_models.wearer.requests import (
+    Correction,
+    Forgetting,
+    Ignoring,
+    Joining,
+    Reading,
+    Request,
+    Teaching,
+    Timed,
+)
+from sidecue_models.wearer.saved_voice import SavedVoices
+
+ENROLLED_SECONDS = 1.0  # of speech that the wearer has said is theirs, before it counts as known
+READING_SECONDS = 1.5  # of a sentence, with nobody else speaking
+# An answer waits this long after its span for the words, and longer while somebody is speaking.
+QUIET_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 8.0
+MOST_WAITING = 16
+MOST_NAME_WORDS = 4
+COMMON_LOGPROB = -9.0  # "hello" is above this, and "John" below. It would be heard all day
+HESITATIONS = frozenset("ah eh er hm hmm huh mhm mm uh um".split())
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    start: float
+    end: float
+    text: str
+    voice: Voice | None
+    is_alone: bool
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
+
+class Controls:
+    def __init__(self, interpreter: Interpreter, space: VoiceSpace, saved: SavedVoices) -> None:
+        self._interpreter, self._space, self._saved = interpreter, space, saved
+        self._identifier, self._directory = interpreter.identifier, interpreter.identifier.directory
+        self._recent: deque[_Stretch] = deque(maxlen=KEPT_STRETCHES)
+        self._waiting: list[Timed] = []
+        self._activity = Activity(0.0, 0.0)
+        self._known = Known()
+
+    def restore(self, voice_print: str) -> Known:
+        """Take a saved voice. Raises DataError for one that cannot be used."""
+        self._identifier.know_wearer(self._saved.read(voice_print))
+        self._known = self._knowledge()
+        return self._known
+
+    def ask(self, request: Request) -> Iterator[Event]:
+        match request:
+            case Forgetting():
+                self._identifier.know_wearer(None)
+                self._waiting = [each for each in self._waiting if not isinstance(each, Reading)]
+            case Joining():
+                yield from self._join(request)
+            case Ignoring():
+                if person := self._directory.find(request.player):
+                    person.is_ignored = request.is_ignored
+                yield from self._answer(request, "done" if person else "no_player")
+            case _:
+                if not isinstance(request, Correction):  # a new try takes the place of the last
+                    self._waiting = [w for w in self._waiting if not isinstance(w, type(request))]
+                self._waiting = [*self._waiting, request][-MOST_WAITING:]
+                yield from self._settle()
+        yield from self._news()
+
+    def after(self, record: Record) -> Iterator[Event]:
+        """What follows from a record that the interpreter has taken."""
+        if isinstance(record, Speech) and record.clauses:
+            span, text = record.stretch, " ".join(clause.text for clause in record.clauses)
+            alone = span.overlapped < 0.5
+            self._recent.append(_Stretch(span.start, span.end, text, record.voice, alone))
+            yield from self._settle()
+        elif isinstance(record, Activity):
+            self._activity = record
+            yield from self._settle()
+        yield from self._news()
+
+    def finish(self) -> Iterator[Event]:
+        """The sound has stopped, so nothing that waits for it is left unanswered."""
+        yield from self._settle(is_last=True)
+
+    def hushed(self, turn: Turn) -> Turn:
+        """What the wearer was asked to say is no call to them."""
+        middle = (turn.start + turn.end) / 2
+        asked = (each for each in self._waiting if not isinstance(each, Correction))
+        is_asked_for = any(each.start <= middle <= each.end for each in asked)
+        return replace(turn, is_ignored=True) if is_asked_for else turn
+
+    def _settle(self, is_last: bool = False) -> Iterator[Event]:
+        now, spoken_until = self._activity.heard_at, self._activity.spoken_until
+        for request in list(self._waiting):
+            due = max(request.end, spoken_until) + QUIET_WAIT_SECONDS
+            is_over = is_last or now >= min(due, request.end + LONGEST_WAIT_SECONDS)
+            match request:
+                case Reading():
+                    events = list(self._enrol(request, is_over))
+                case Teaching():
+                    events = list(self._teach(request, is_over))
+                case Correction():
+                    events = list(self._correct(request, is_over))
+            if events:
+                self._waiting.remove(request)
+                yield from events
+
+    def _enrol(self, request: Reading, is_over: bool) -> Iterator[Event]:
+        """Only the stretches that hold the sentence are learnt, whoever else spoke meanwhile."""
+        said = self._within(request)
+        read = [said[i] for i in parts_read(request.sentence, [each.text for each in said])]
+        clear = self._of_one_voice([each for each in read if each.is_alone])
+        if sum(each.end - each.start for each in clear) >= READING_SECONDS:
+            self._identifier.know_wearer(None)
+            for each in clear:
+                yield from self._attribute(each, is_wearer=True)
+            yield from self._answer(request, "done")
+        elif is_over:
+            failure: Result = "unclear" if read else "other_words" if said else "no_speech"
+            yield from self._answer(request, failure)
+
+    def _of_one_voice(self, stretches: list[_Stretch]) -> list[_Stretch]:
+        """The longest, and those that sound like it."""
+        placed = [(each, self._space.place(each.voice)) for each in stretches if each.voice]
+        if not placed:
+            return []
+        longest = max((voice for _, voice in placed), key=lambda voice: voice.seconds)
+        return [each for each, voice in placed if self._space.log_odds(longest, voice) >= 0]
+
+    def _teach(self, request: Teaching, is_over: bool) -> Iterator[Event]:
+        said = self._within(request)
+        for text in (each.text for each in said if each.is_alone):
+            words = re.findall(r"[a-z']+", text.lower())
+            if self._interpreter.names.mark(text) != text:
+                yield Outcome(request, "known")
+                return
+            if _may_be_a_name(words):
+                yield Outcome(request, "done", " ".join(words)[:MOST_LETTERS])
+                return
+        if is_over:
+            yield Outcome(request, "other_words" if said else "no_speech")
+
+    def _correct(self, request: Correction, is_over: bool) -> Iterator[Event]:
+        """A turn that was cued early is still under way, and is corrected once it has ended."""
+        middle = (request.start + request.end) / 2
+        around = [each for each in self._recent if each.start <= middle <= each.end]
+        # Where two spoke at once, the turn is the stretch that begins with it, or that has words.
+        meant = max(
+            around, key=lambda s: (abs(s.start - request.start) < 0.01, bool(s.text)), default=None
+        )
+        if meant and meant.voice:
+            yield from self._attribute(meant, request.is_wearer)
+            yield from self._answer(request, "done")
+        elif meant or is_over:
+            yield Outcome(request, "unclear" if meant else "too_old")
+
+    def _join(self, request: Joining) -> Iterator[Event]:
+        source, into = map(self._directory.find, (request.source, request.into))
+        if source is None or into is None or source is into:
+            yield Outcome(request, "no_player")
+        elif source.tracks & into.seen_with:
+            yield Outcome(request, "seen_together")
+        else:
+            yield from self._interpreter.merged(self._directory.merge(source, into))
+            into.unlearn(samples := list(into.samples))
+            into.learn(samples, is_certain=True)  # or later evidence could part them again
+            yield from self._answer(request, "done")
+
+    def _attribute(self, stretch: _Stretch, is_wearer: bool) -> Iterator[Event]:
+        span = stretch.middle - 1e-6, stretch.middle + 1e-6
+        yield from self._interpreter.merged(self._identifier.correct(*span, is_wearer))
+
+    def _within(self, request: Timed) -> list[_Stretch]:
+        return [s for s in self._recent if s.text and request.start <= s.middle <= request.end]
+
+    def _answer(self, request: Request, result: Result) -> Iterator[Event]:
+        yield from self._news()
+        yield Outcome(request, result)
+
+    def _news(self) -> Iterator[Known]:
+        if (known := self._knowledge()) != self._known:
+            self._known = known
+            yield known
+
+    def _knowledge(self) -> Known:
+        """A print holds only what the wearer has said is theirs, and never a guess."""
+        wearer = self._directory.wearer
+        certain = [said.voice for said in wearer.certain if said.voice]
+        state: VoiceState = "guessed" if wearer.voice else "unknown"
+        voice = wearer.saved
+        if voice:
+            state = "saved"
+        elif math.fsum(each.seconds for each in certain) >= ENROLLED_SECONDS:
+            state, voice = "enrolled", VoicePrint.mean(certain)
+        ignored = sorted(p.player for p in self._directory.people if p.is_ignored and p.player)
+        return Known(state, voice and self._saved.write(voice), tuple(ignored))
+
+
+def _may_be_a_name(words: list[str]) -> bool:
+    if not 0 < len(words) <= MOST_NAME_WORDS or HESITATIONS.issuperset(words):
+        return False
+    return sum(log_probability(word, *words[:i]) for i, word in enumerate(words)) < COMMON_LOGPROB
