@@ -25,6 +25,7 @@ from sidecue_bridge.protocol import (
     NamePlayer,
     Pause,
     ProtocolError,
+    Shown,
     TeachName,
     Verdict,
     Wearer,
@@ -219,6 +220,59 @@ def test_two_players_become_one_who_keeps_the_name():
     assert [(merge.source, merge.into) for merge in of("merge", told)] == [("Player2", "Player1")]
     assert told[-1].text == "Both are now Ana."
     assert code(table.give(MergePlayers(player="Player2", into="Player1"))) == "no_player"
+
+
+def test_a_freed_label_goes_to_a_stranger_and_an_id_stays_with_its_person():
+    table = Table()
+    first, second = (of("turn", table.hear(0.5, (v, 2), 1))[-1] for v in (REMARK, QUESTION))
+    [merge] = of("merge", table.give(MergePlayers(player=second.person, into=first.person)))
+    assert (merge.from_person, merge.into_person) == (second.person, first.person)
+    stranger = of("turn", table.hear(0.5, (READER, 3), 1))[-1]
+    assert stranger.speaker == second.speaker
+    assert stranger.person not in (first.person, second.person)
+
+    [settings] = table.session.act(NamePlayer(player=second.person, name="Ana"), table.time)
+    assert settings.players == {first.speaker: "Ana"}
+    assert table.give(IgnorePlayer(player=second.person))[0].ignored == [first.speaker]
+    again = table.give(MergePlayers(player=second.person, into=first.person))
+    assert (code(again), of("merge", again)) == ("done", [])
+
+
+@pytest.mark.parametrize("whom", ["p0-0", "p1-7", "p000001-0"])
+def test_an_id_that_is_the_wearers_or_nobodys_changes_nothing(whom):
+    table = Table()
+    table.speaker_of(REMARK)
+    assert code(table.give(IgnorePlayer(player=whom))) == "no_player"
+    with pytest.raises(ProtocolError, match="does not know"):
+        table.session.act(NamePlayer(player=whom, name="Ana"), table.time)
+
+
+def test_not_me_keeps_what_else_is_known_of_a_saved_voice(voice_print):
+    table = Table(voice_print=voice_print)
+    table.speaker_of(READER)
+    turn = of("turn", table.hear(0.5, (QUESTION, 2), 1))[-1]
+    assert code(table.give(CorrectSpeaker(turn=turn.id, is_wearer=False))) == "done"
+    assert (table.session.settings.voice, table.speaker_of(READER)) == ("saved", "Player0")
+
+
+@pytest.mark.parametrize("is_shown", [True, False])
+def test_a_cooldown_follows_only_a_cue_that_was_shown(say, is_shown):
+    say(REMARK, "I made this for you.")
+    table = Table()
+
+    def cues(*parts):
+        """As at live pace, with no delay."""
+        audio = Audio(table.time, talk(*parts))
+        table.time = audio.end
+        events = table.session.feed(audio)
+        return of("cue", [m for e in events for m in table.session.tell([e], e.heard_at)])
+
+    [first] = cues(0.5, (QUESTION, 2), 1)
+    table.session.act(Shown(cue=first.id), table.time)
+    [second] = cues(9, (REMARK, 2), 1)
+    if is_shown:
+        table.session.act(Shown(cue=second.id), table.time)
+    assert len(cues(2, (REMARK, 2), 1)) == (not is_shown)
 
 
 def test_an_ignored_voice_gives_no_cue_caption_or_recap_until_that_is_undone():

@@ -76,7 +76,8 @@ def test_a_fault_is_named_and_the_token_is_not(text, cause):
 
 def test_a_merge_says_from_on_the_wire():
     wire = {"type": "merge", "from": "Player4", "into": "Player2"}
-    assert json.loads(Merge(source="Player4", into="Player2").model_dump_json()) == wire
+    written = Merge(source="Player4", into="Player2").model_dump_json(exclude_none=True)
+    assert json.loads(written) == wire
     assert parse_server_message(json.dumps(wire)).source == "Player4"
 
 

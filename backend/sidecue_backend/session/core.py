@@ -73,7 +73,8 @@ class Session:
             case Pause() | End():
                 yield from self._conversation.finish()
             case _:
-                yield from self._conversation.ask(request_for(given, self._presenter.spans))
+                request = request_for(given, self._presenter.spans, self._presenter.ids)
+                yield from self._conversation.ask(request)
 
     def replay(self, record: Record) -> Iterator[Event]:
         """Take a trace's record, in place of the sound or the frame that it came from."""

@@ -11,11 +11,15 @@ from sidecue_accessibility.settings import PERSONAL_KINDS
 from sidecue_backend.session.choices import Choices
 from sidecue_bridge.protocol import Cue, ServerMessage, Wearer
 
+RECEIPT_SECONDS = 1.0  # for a `shown` to arrive, after the last moment at which it could be sent
+
 
 class Cues:
     def __init__(self, choices: Choices) -> None:
         self.newest: Cue | None = None
         self._choices, self._marks, self._numbers = choices, Marks(), count(1)
+        self._unconfirmed: Cue | None = None
+        self._sends_receipts = False
 
     def give(self, decision: Decision, turn: str, heard: Heard, place: float | None) -> Cue:
         cue = self._write(decision, decision.kind, turn, heard, place)
@@ -35,6 +39,19 @@ class Cues:
             chance, reasons = heard.mentions_wearer, heard.reasons
             decision = Decision("mentioned", heard.speaker, chance, reasons, expires_at)
             yield self._write(decision, "said_name", turn, heard, place)
+
+    def confirm(self, cue: str) -> None:
+        self._sends_receipts = True
+        if self._unconfirmed and self._unconfirmed.id == cue:
+            self._unconfirmed = None
+
+    def lost(self, now: float) -> Cue | None:
+        """The newest cue, once, if a client that confirms its cues has let it expire unshown."""
+        cue = self._unconfirmed
+        if not (cue and self._sends_receipts and now > cue.expires_at + RECEIPT_SECONDS):
+            return None
+        self._unconfirmed = None
+        return cue
 
     def judge(self, cue: str, is_right: bool) -> list[ServerMessage]:
         return self._shift(self._marks.judge(cue, is_right, self._choices.wearer))
@@ -59,7 +76,7 @@ class Cues:
         wearer, screen = choices.wearer, choices.screen
         name, direction = choices.players.of(speaker), choices.direction(place)
         words = heard.text.strip() if wearer.cue_words and kind != "next" else None
-        self.newest = Cue(
+        self.newest = self._unconfirmed = Cue(
             id=f"c{next(self._numbers)}",
             turn=turn,
             kind=kind,

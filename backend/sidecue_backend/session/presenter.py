@@ -11,8 +11,9 @@ from sidecue_accessibility.recap import LastLines, LastWords
 from sidecue_backend.session.choices import Choices
 from sidecue_backend.session.cues import Cues
 from sidecue_backend.session.live_text import LiveText
+from sidecue_backend.session.person_ids import PersonIds
 from sidecue_backend.session.recaps import recap
-from sidecue_backend.session.requests import Span, answer_to
+from sidecue_backend.session.requests import FAILURES, Span, answer_to
 from sidecue_backend.session.turns import as_heard, as_message, as_prompt, rounded
 from sidecue_bridge import protocol
 from sidecue_bridge.protocol import ProtocolError, ServerMessage
@@ -40,7 +41,7 @@ CORRECTABLE_TURNS = 256
 
 class Presenter:
     def __init__(self, hello: protocol.Hello) -> None:
-        self.choices = Choices(hello)
+        self.choices, self.ids = Choices(hello), PersonIds()
         self.spans: dict[str, Span] = {}  # of the newest turns, by id
         self._policy, self._cues = self.choices.policy, Cues(self.choices)
         self._last_words, self._last_lines = LastWords(), LastLines()
@@ -67,6 +68,11 @@ class Presenter:
         return message.type not in BY_SUBSCRIPTION or message.type in self.choices.subscribed
 
     def tell(self, event: Event, now: float | None) -> Iterator[ServerMessage]:
+        if now is not None and (lost := self._cues.lost(now)):
+            self.withdraw(lost)
+        return map(self.ids.stamped, self._tell(event, now))
+
+    def _tell(self, event: Event, now: float | None) -> Iterator[ServerMessage]:
         self._heard_at = getattr(event, "heard_at", self._heard_at)
         match event:
             case Turn():
@@ -94,7 +100,7 @@ class Presenter:
                     self._last_lines,
                 ):
                     keeper.merge(source, into)
-                yield protocol.Merge(source=source, into=into)
+                yield self.ids.merge(source, into)
                 yield from self._live.merge(source, into, self._heard_at)
                 if self.choices.players.given != self.settings.players:
                     yield self.choices.settle()
@@ -110,8 +116,13 @@ class Presenter:
                 yield from self._tell_outcome(event)
             case Seen() if "people" in self.choices.subscribed:
                 people = [
-                    protocol.Person(player=label(m.player), box=m.box, keypoints={**m.keypoints})
-                    for m in event.marks
+                    protocol.Person(
+                        player=label(mark.player),
+                        box=mark.box,
+                        keypoints={**mark.keypoints},
+                        person=self.ids.of(label(mark.player)),
+                    )
+                    for mark in event.marks
                 ]
                 yield protocol.People(time=event.time, people=people)
 
@@ -126,7 +137,9 @@ class Presenter:
                     self._continued_at = now
                 return [self.choices.settle(paused=False)]
             case protocol.NamePlayer():
-                self.choices.players.give(action.player, action.name)
+                if (player := self.ids.player(action.player)) is None:
+                    raise ProtocolError("bad_message", FAILURES["no_player"])
+                self.choices.players.give(player, action.name)
                 return [self.choices.settle()]
             case protocol.KeepWords(keep=True, consent=False):
                 message = "Words are kept only once you confirm that the others have agreed."
@@ -137,6 +150,8 @@ class Presenter:
                 return [recap(self._last_words, self._last_lines, self.choices, now)]
             case protocol.Dismiss() if self._cues.newest and action.cue == self._cues.newest.id:
                 self._policy.dismiss()
+            case protocol.Shown():
+                self._cues.confirm(action.cue)
             case protocol.Verdict():
                 return self._cues.judge(action.cue, action.right)
             case protocol.Bookmark(missed=True):

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from sidecue_accessibility.players import PlayerNames
 from sidecue_accessibility.wording import OWN_VOICE
+from sidecue_backend.session.person_ids import PersonIds
 from sidecue_bridge import protocol
 from sidecue_models.events import Outcome, Result
-from sidecue_models.people.players import label
+from sidecue_models.people.players import label, number
 from sidecue_models.wearer.requests import (
     Correction,
     Forgetting,
@@ -36,7 +37,10 @@ FAILURES: dict[Result, str] = {
 }
 
 
-def request_for(control: protocol.Control, turns: Mapping[str, Span]) -> Request:
+def request_for(control: protocol.Control, turns: Mapping[str, Span], ids: PersonIds) -> Request:
+    def find(whom: str) -> int | None:
+        return number(player) if (player := ids.player(whom)) else None
+
     match control:
         case protocol.Enrol():
             return Reading(control.start, control.end, control.sentence or "")
@@ -45,9 +49,9 @@ def request_for(control: protocol.Control, turns: Mapping[str, Span]) -> Request
         case protocol.CorrectSpeaker():
             return Correction(*turns.get(control.turn, LONG_AGO), control.is_wearer)
         case protocol.MergePlayers():
-            return Joining(_number(control.player), _number(control.into))
+            return Joining(find(control.player), find(control.into))
         case protocol.IgnorePlayer():
-            return Ignoring(_number(control.player), control.ignore)
+            return Ignoring(find(control.player), control.ignore)
         case protocol.ForgetVoice():
             return Forgetting()
 
@@ -73,12 +77,8 @@ def _success(outcome: Outcome, players: PlayerNames) -> str:
             return f'Sidecue heard "{outcome.saying}". It now listens for that as {name}.'
         case Correction(is_wearer=is_wearer):
             return f"{OWN_VOICE}." if is_wearer else "That was not your voice."
-        case Joining(into=into):
+        case Joining(into=int(into)):
             return f"Both are now {players.of(label(into))}."
-        case Ignoring(player, is_ignored):
+        case Ignoring(int(player), is_ignored):
             return f"{players.of(label(player))} is {'' if is_ignored else 'no longer '}ignored."
     return "Sidecue knows your voice now."
-
-
-def _number(player: str) -> int:
-    return int(player.removeprefix("Player"))

@@ -9,7 +9,8 @@ from sidecue_accessibility.settings import Frozen, Name, Wearer
 from sidecue_bridge.protocol.base import LIMITS, Pace, ProtocolError, Seconds, describe
 
 CueId = Annotated[str, Field(min_length=1, max_length=32)]
-Other = Annotated[str, Field(pattern=r"^Player[1-9][0-9]{0,5}$")]
+# A label, or the `person` that a message gave. That still means them after a merge.
+Whom = Annotated[str, Field(pattern=r"^(Player[1-9][0-9]{0,5}|p[0-9]{1,6}-[0-9]{1,9})$")]
 FEWEST_WORDS = 6  # a shorter sentence could be said by chance
 
 
@@ -85,15 +86,15 @@ class MergePlayers(Frozen):
     """These two are one person."""
 
     type: Literal["merge_players"] = "merge_players"
-    player: Other
-    into: Other
+    player: Whom
+    into: Whom
 
 
 class IgnorePlayer(Frozen):
     """No cue or caption is to come from this voice, or they are to come again."""
 
     type: Literal["ignore_player"] = "ignore_player"
-    player: Other
+    player: Whom
     ignore: bool = True
 
 
@@ -161,7 +162,7 @@ class NamePlayer(Frozen):
     """The wearer gives a player a name, or accepts a suggested one. Null takes it away."""
 
     type: Literal["name_player"] = "name_player"
-    player: Other
+    player: Whom
     name: Name | None
 
 

@@ -63,6 +63,7 @@ class Turn(Frozen):
     to: dict[str, float]
     about: dict[str, float] = Field(default={})
     for_wearer: float | None = None
+    person: str | None = None
 
 
 class Cue(Frozen):
@@ -84,6 +85,7 @@ class Cue(Frozen):
     seconds: float = WearerSettings().cue_seconds
     layout: Layout | None = None
     words: str | None = None
+    person: str | None = None
 
 
 class Speaking(Frozen):
@@ -96,6 +98,7 @@ class Speaking(Frozen):
     direction: Direction | None = None
     confidence: float = 0
     layout: Layout | None = None
+    person: str | None = None
 
 
 class Caption(Frozen):
@@ -111,6 +114,7 @@ class Caption(Frozen):
     direction: Direction | None = None
     seconds: float
     layout: Layout | None = None
+    person: str | None = None
 
 
 class Outcome(Frozen):
@@ -169,12 +173,15 @@ class Merge(Frozen):
     type: Literal["merge"] = "merge"
     source: str = Field(validation_alias="from", serialization_alias="from")
     into: str
+    from_person: str | None = None
+    into_person: str | None = None
 
 
 class Person(Frozen):
     player: str
     box: tuple[float, float, float, float]
     keypoints: dict[str, tuple[float, float]]
+    person: str | None = None
 
 
 class People(Frozen):

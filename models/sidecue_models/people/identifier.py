@@ -110,7 +110,10 @@ class Identifier:
             return []
         if not is_wearer:
             self._enrolled = deque((s for s in self._enrolled if s[1] < start or s[0] > end), 16)
-            is_guess = not wearer.certain and any(said in wearer.samples for said in meant)
+            # With nothing else known to be theirs, the rest was taken for theirs by its likeness.
+            is_anchored = wearer.saved or any(said not in meant for said in wearer.certain)
+            was_theirs = any(said in (*wearer.samples, *wearer.certain) for said in meant)
+            is_guess = was_theirs and not is_anchored
             moved = list(wearer.samples) if is_guess else []
             owners = [p for p in directory.people[1:] if any(said in p.samples for said in meant)]
             for person in (wearer, *owners):

@@ -174,8 +174,10 @@ class Controls:
 
     def _join(self, request: Joining) -> Iterator[Event]:
         source, into = map(self._directory.find, (request.source, request.into))
-        if source is None or into is None or source is into:
+        if source is None or into is None:
             yield Outcome(request, "no_player")
+        elif source is into:
+            yield Outcome(request, "done")
         elif source.tracks & into.seen_with:
             yield Outcome(request, "seen_together")
         else:

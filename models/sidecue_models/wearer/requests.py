@@ -32,15 +32,15 @@ class Correction:
 
 @dataclass(frozen=True)
 class Joining:
-    """These two players are one person."""
+    """These two players are one person. None is somebody who is no longer known."""
 
-    source: int
-    into: int
+    source: int | None
+    into: int | None
 
 
 @dataclass(frozen=True)
 class Ignoring:
-    player: int
+    player: int | None
     is_ignored: bool
 
 
