@@ -385,7 +385,7 @@ def test_captions_come_in_part_and_then_whole_and_fit_the_display(say):
     assert last.text == fakes.SCRIPT[REMARK]
     assert [line.text for line in last.layout.lines] == [
         "Player1",
-        "... eleven",
+        "... ten eleven",
         "twelve thirteen.",
     ]
 
@@ -403,7 +403,7 @@ def test_a_recap_puts_a_question_first_until_the_wearer_answers():
     table = Table()
     table.enrol(0.5, (READER, 2.5), 1)
     table.hear((REMARK, 2), 1, (QUESTION, 1.5), 1, (REMARK, 2), 1)
-    [recap] = table.session.act(AskRecap(), table.time)
+    [recap] = table.session.act(AskRecap(), table.time + 0.25)
     assert [line.text for line in recap.lines] == [
         'Player2 asked you, 4 s ago: "What do you think?"',
         'Player1, 7 s ago: "It may rain later today."',

@@ -10,16 +10,23 @@ from sidecue_bridge.protocol import (
     AskRecap,
     Bookmark,
     Continue,
+    CorrectSpeaker,
     Cue,
+    IgnorePlayer,
     Merge,
     Pause,
     Recap,
     Verdict,
     WearerSettings,
+    parse_server_message,
 )
 
 EXAMPLES = json.loads((Path(__file__).parents[2] / "docs/protocol.examples.json").read_text())
 CUE = Cue(**EXAMPLES["server"]["cue"])
+
+
+def example(name):
+    return parse_server_message(json.dumps(EXAMPLES["server"][name]))
 
 
 def words(layout):
@@ -76,13 +83,49 @@ def test_a_double_press_pauses_in_any_state(presenter):
 
 def test_presses_turn_the_pages_of_a_recap_in_the_displays_letters(presenter):
     assert presenter.press(Press.SINGLE, "listening", 3) == AskRecap()
-    presenter.take(Recap(text="Zoë said: " + "meet at the café " * 10), 3)
+    words_said = "meet at the café " * 10
+    presenter.take(Recap(text=f"Zoë said: {words_said}", words=words_said), 3)
     pages = []
     while page := presenter.screen("listening", 4):
         pages.append(words(page))
         assert presenter.press(Press.SINGLE, "listening", 4) is None
     assert len(pages) > 1
     assert " ".join(pages) == "Zoe said:" + " meet at the cafe" * 10
+
+
+def test_a_recap_begins_with_the_question_and_a_long_press_on_it_marks_a_miss(presenter):
+    presenter.take(example("recap_lines"), 3)
+    assert words(presenter.screen("listening", 3)).startswith("Ana asked you, 12 s ago")
+    presenter.press(Press.SINGLE, "listening", 4)
+    assert words(presenter.screen("listening", 4)).startswith("Player1, 4 s ago")
+    assert presenter.press(Press.LONG, "listening", 4) == Bookmark(missed=True)
+
+
+@pytest.mark.parametrize(
+    ("presses", "offer", "action"),
+    [
+        (1, "Hold: that was me", CorrectSpeaker(turn="t7", is_wearer=True)),
+        (2, "Hold: ignore that voice", IgnorePlayer(player="p2-0")),
+        (3, "", Bookmark()),
+    ],
+)
+def test_after_a_wrong_cue_the_button_offers_its_likely_causes(presenter, presses, offer, action):
+    presenter.take(CUE.model_copy(update={"person": "p2-0"}), 10)
+    presenter.press(Press.LONG, "listening", 11)
+    for _ in range(presses):
+        assert presenter.press(Press.SINGLE, "listening", 11) is None
+    assert words(presenter.screen("listening", 11)) == offer
+    assert presenter.press(Press.LONG, "listening", 12) == action
+
+
+def test_a_cue_covers_a_caption_which_covers_the_speaker_and_none_hides_trouble(presenter):
+    for message in (example("speaking"), example("caption"), CUE):
+        presenter.take(message, 10)
+    shown = [words(presenter.screen("listening", now)) for now in (11, 13.5, 14)]
+    assert shown == [words(CUE.layout), "< Ana What do you", "< Ana"]
+    assert words(presenter.screen("behind", 15)) == "Running behind"
+    assert words(presenter.screen("no_audio", 16)) == "No sound"
+    assert [words(presenter.screen("listening", now)) for now in (17, 20)] == ["Listening", ""]
 
 
 def test_a_still_that_is_cut_off_or_endless_does_not_spoil_the_next():

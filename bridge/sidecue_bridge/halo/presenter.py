@@ -130,8 +130,8 @@ class Presenter:
         if cue := self.cue:
             self._say("Marked wrong", now)
             self._offers = [("Hold: that was me", CorrectSpeaker(turn=cue.turn, is_wearer=True))]
-            if cue.speaker:
-                self._offers.append(("Hold: ignore that voice", IgnorePlayer(player=cue.speaker)))
+            if whom := cue.person or cue.speaker:
+                self._offers.append(("Hold: ignore that voice", IgnorePlayer(player=whom)))
             return Verdict(cue=cue.id, right=False)
         action = self._on_hold or Bookmark()
         if isinstance(action, Bookmark):

@@ -1,22 +1,26 @@
 """`sidecue bridge halo`, the makers' SDK and our Lua app on their emulator, and a real server."""
 
 import asyncio
+import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
+import fakes
 import numpy as np
 import pytest
-from fakes import QUESTION, fake_stages, jpeg, talk
+from fakes import ANSWER, QUESTION, fake_stages, jpeg, talk
 from halo_radio import Halo
 from PIL import Image
 
 from sidecue_backend.cli import main
 from sidecue_backend.stream.observer import Ended
 from sidecue_bridge.client import connect
+from sidecue_bridge.halo.aid import SENTENCE
 from sidecue_bridge.halo.glasses import AUDIO, DISPLAY, SCREEN, Glasses
 from sidecue_bridge.halo.presenter import Presenter
+from sidecue_bridge.kept import Kept
 from sidecue_bridge.protocol import Cue, Dismiss, Hello, Pause, Shown, Wearer, WearerSettings
 from sidecue_models.stages import Stages
 
@@ -83,11 +87,30 @@ def test_speech_becomes_a_cue_that_the_button_dismisses_and_recalls(halo, start_
         until(lambda: halo.reading() == "")
         assert until(lambda: noted.of(Dismiss)) == [Dismiss(cue=cue.id)]
         halo.emulator.inject_button_single()
-        until(lambda: halo.reading().endswith('said: "What do you think?"'))
+        until(lambda: halo.reading().endswith('ago: "What do you think?"'))
 
     assert "camera on" not in halo.printed
     assert (halo.reading(), halo.is_recording, halo.is_connected) == ("", False, False)
     assert until(lambda: noted.of(Ended)) == [Ended("finished")]
+
+
+def test_the_wearer_enrols_from_the_display_and_the_computer_keeps_it_until_told(
+    halo, start_server, monkeypatch, tmp_path, capsys
+):
+    monkeypatch.setattr(fakes, "SCRIPT", [*fakes.SCRIPT[:ANSWER], SENTENCE])
+    server, file = start_server(), tmp_path / "kept.json"
+    options = "--no-video", "--keep", str(file)
+    with worn(halo, *server, *options, "--enrol", "--cue-seconds", "30"):
+        until(lambda: halo.reading() == SENTENCE)
+        halo.say(talk((ANSWER, 2.5)))
+        until(lambda: halo.reading() == "Sidecue knows your voice now.")
+    assert "cannot follow who faces you" in capsys.readouterr().err
+    assert Kept.read(file).voice_print
+    assert os.name == "nt" or file.stat().st_mode & 0o077 == 0
+    for more, state in (((), "that this device saved"), (["--forget-voice"], "does not know")):
+        with worn(halo, *server, *options, *more):
+            assert state in capsys.readouterr().err
+    assert Kept.read(file).voice_print is None
 
 
 def test_stills_arrive_upright_and_a_pause_stops_all_capture(halo, start_server, noted, camera):
@@ -191,6 +214,9 @@ def test_the_real_models_put_a_spoken_question_on_the_display(halo, start_server
         ("Halo 08", ["--device", "Halo 09"], "Cannot connect to Halo 09: No matching device"),
         ("Frame 4F", [], "Frame 4F is not a Halo"),
         ("Halo 08", ["--name", ""], "A setting is wrong. names.0"),
+        ("Halo 08", ["--teach", "Al"], "give it with --name too"),
+        ("Halo 08", ["--forget-voice"], "needs the file"),
+        ("Halo 08", ["--keep", __file__], "not a file that --keep wrote"),
         ("Halo 08", ["--token", "sc_wrong"], "does not know this token"),
     ],
 )

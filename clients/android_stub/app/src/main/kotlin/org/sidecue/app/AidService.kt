@@ -25,6 +25,7 @@ class AidService : Service() {
         get() = getSystemService(NotificationManager::class.java)
 
     private var own: Aid? = null
+    private var notified: View? = null
 
     override fun onBind(intent: Intent) = null
 
@@ -59,12 +60,17 @@ class AidService : Service() {
         val input = inputs.find { it.id == intent.getIntExtra("input", 0) }
         val saved = Saved(this)
         val phone = Phone(this, input, lens, ::show)
-        own = Aid(saved.server!!, saved.token!!, phone, saved.wearer).apply { start() }
+        own =
+            with(saved) { Aid(server!!, token!!, phone, wearer, subscriptions, kept) { kept = it } }
+        own?.start()
     }
 
     private fun show(view: View) {
         val aid = own ?: return
-        notifications.notify(NOTIFICATION, notification(view))
+        // Android drops a notification that changes often, as one would with each caption.
+        val brief = View(view.state, view.cue, problem = view.problem)
+        if (brief != notified) notifications.notify(NOTIFICATION, notification(brief))
+        notified = brief
         publish(Running(aid, view))
     }
 

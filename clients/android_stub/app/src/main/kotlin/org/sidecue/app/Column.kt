@@ -32,6 +32,11 @@ internal open class Column(context: Context) : LinearLayout(context) {
         return add(field)
     }
 
+    /** A screen reader would speak the same words again if they were set again. */
+    protected fun TextView.change(words: String) {
+        if (text.toString() != words) text = words
+    }
+
     protected fun button(label: String, onPress: () -> Unit) =
         add(Button(context)).apply {
             text = label

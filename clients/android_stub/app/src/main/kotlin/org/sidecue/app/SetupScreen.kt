@@ -11,6 +11,7 @@ import android.widget.EditText
 import android.widget.Spinner
 import kotlin.concurrent.thread
 import org.sidecue.client.PairingLink
+import org.sidecue.client.Wording
 
 private val PRESETS =
     listOf(
@@ -47,6 +48,18 @@ internal class SetupScreen(context: Context, private val onStart: () -> Unit) : 
     private val input =
         labelled("Microphone", choice(inputs.map { "${it.productName} (${INPUTS[it.type]})" }))
     private val camera = add(CheckBox(context)).apply { text = "Use the back camera" }
+    private val withoutVideo = line(16f).apply { text = Wording.WITHOUT_VIDEO }
+
+    init {
+        for (extra in Extra.entries) {
+            add(CheckBox(context)).apply {
+                text = extra.words
+                isChecked = extra in saved.extras
+                setOnCheckedChangeListener { _, isOn -> choose(extra, isOn) }
+            }
+        }
+    }
+
     private val startButton = button("Start listening") { start() }
 
     val inputId
@@ -56,6 +69,9 @@ internal class SetupScreen(context: Context, private val onStart: () -> Unit) : 
         get() = camera.isChecked
 
     init {
+        camera.setOnCheckedChangeListener { _, isOn ->
+            withoutVideo.visibility = if (isOn) GONE else VISIBLE
+        }
         names.setText(saved.names)
         preset.setSelection(PRESETS.indexOfFirst { it.first == saved.preset }.coerceAtLeast(0))
         showPairing()
@@ -73,6 +89,11 @@ internal class SetupScreen(context: Context, private val onStart: () -> Unit) : 
                 result.fold({ link.text.clear() }, { note.text = "Not paired. ${it.message}" })
             }
         }
+    }
+
+    private fun choose(extra: Extra, isOn: Boolean) {
+        saved.extras = if (isOn) saved.extras + extra else saved.extras - extra
+        if (extra == Extra.KEEP_VOICE && !isOn) saved.kept = saved.kept.copy(voicePrint = null)
     }
 
     private fun start() {

@@ -62,10 +62,10 @@ internal class Backlog {
         frame = null
     }
 
-    /** Only a change of settings means anything to a new session. */
+    /** Only a change of settings, or forgetting a voice, means anything to a new session. */
     fun dropSession() {
         rewind(0.0)
         dropMedia()
-        actions.retainAll { it is Configure }
+        actions.retainAll { it is Configure || it is ForgetVoice }
     }
 }

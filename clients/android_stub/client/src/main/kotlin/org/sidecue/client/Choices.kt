@@ -33,6 +33,12 @@ data class Wearer(
     val textSize: String? = null,
     val contrast: String? = null,
     val palette: String? = null,
+    val taught: Map<String, List<String>>? = null,
+    val anyName: Boolean? = null,
+    val cueWords: Boolean? = null,
+    val keepVoice: Boolean? = null,
+    val learnFromMarks: Boolean? = null,
+    val oddsShift: Double? = null,
 )
 
 @Serializable

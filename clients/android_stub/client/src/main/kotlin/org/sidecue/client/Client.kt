@@ -86,6 +86,7 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
             when (action) {
                 is Pause -> isPaused = true
                 is Continue -> isPaused = false
+                is ForgetVoice -> hello = hello.copy(voicePrint = null)
                 is Configure ->
                     hello =
                         hello.copy(
@@ -170,7 +171,9 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
         consumedBytes = envelope.consumedBytes ?: consumedBytes
         deadline = monotonic() + QUIET_SECONDS
         if (isReady) backlog.confirm(monotonic())
-        if (message is Choices) hello = hello.copy(wearer = message.wearer)
+        if (message is Choices) {
+            hello = hello.copy(wearer = message.wearer, voicePrint = message.voicePrint)
+        }
         when (message) {
             is Ready -> goOn(message)
             is Cue -> if (isPaused || (isLive && clock.now() > message.expiresAt)) return {}

@@ -21,13 +21,34 @@ data class Hello(
     val display: Display? = null,
     val resume: String? = null,
     val lastSeq: Long? = null,
+    val voicePrint: String? = null,
 ) : ClientMessage {
-    override fun toString() = "Hello($audio)" // the token stays out of logs
+    override fun toString() = "Hello($audio)" // the token and the print stay out of logs
 }
 
 @Serializable @SerialName("end") internal data object End : ClientMessage
 
-@Serializable @SerialName("enrol") data class Enrol(val start: Double, val end: Double) : Action
+@Serializable
+@SerialName("enrol")
+data class Enrol(val start: Double, val end: Double, val sentence: String? = null) : Action
+
+@Serializable @SerialName("forget_voice") data object ForgetVoice : Action
+
+@Serializable
+@SerialName("teach_name")
+data class TeachName(val name: String, val start: Double, val end: Double) : Action
+
+@Serializable
+@SerialName("correct_speaker")
+data class CorrectSpeaker(val turn: String, val isWearer: Boolean) : Action
+
+@Serializable
+@SerialName("merge_players")
+data class MergePlayers(val player: String, val into: String) : Action
+
+@Serializable
+@SerialName("ignore_player")
+data class IgnorePlayer(val player: String, val ignore: Boolean) : Action
 
 @Serializable
 @SerialName("configure")
@@ -50,7 +71,9 @@ data class Configure(
 @SerialName("verdict")
 data class Verdict(val cue: String, val right: Boolean) : Action
 
-@Serializable @SerialName("bookmark") data class Bookmark(val time: Double? = null) : Action
+@Serializable
+@SerialName("bookmark")
+data class Bookmark(val time: Double? = null, val missed: Boolean = false) : Action
 
 @Serializable
 @SerialName("name_player")

@@ -13,6 +13,10 @@ interface Choices {
     val players: Map<String, String>
     val paused: Boolean
     val keepWords: Boolean
+    val voice: String
+    val voicePrint: String?
+    val ignored: List<String>
+    val unpronounceable: List<String>
 }
 
 @Serializable
@@ -27,6 +31,10 @@ data class Ready(
     override val players: Map<String, String>,
     override val paused: Boolean,
     override val keepWords: Boolean,
+    override val voice: String = "unknown",
+    override val voicePrint: String? = null,
+    override val ignored: List<String> = emptyList(),
+    override val unpronounceable: List<String> = emptyList(),
 ) : ServerMessage, Choices {
     override fun toString() = "Ready($session)" // the resume key stays out of logs
 }
@@ -39,7 +47,13 @@ data class Settings(
     override val players: Map<String, String>,
     override val paused: Boolean,
     override val keepWords: Boolean,
-) : ServerMessage, Choices
+    override val voice: String = "unknown",
+    override val voicePrint: String? = null,
+    override val ignored: List<String> = emptyList(),
+    override val unpronounceable: List<String> = emptyList(),
+) : ServerMessage, Choices {
+    override fun toString() = "Settings($wearer)" // the print stays out of logs
+}
 
 @Serializable
 @SerialName("status")
@@ -56,6 +70,7 @@ data class Turn(
     val to: Map<String, Double>,
     val about: Map<String, Double>,
     val forWearer: Double? = null,
+    val person: String? = null,
 ) : ServerMessage
 
 @Serializable
@@ -75,7 +90,41 @@ data class Cue(
     val channels: List<String>,
     val seconds: Double,
     val layout: Layout?,
+    val words: String? = null,
+    val person: String? = null,
 ) : ServerMessage
+
+@Serializable
+@SerialName("speaking")
+data class Speaking(
+    val time: Double,
+    val speaker: String?,
+    val text: String?,
+    val direction: String?,
+    val confidence: Double,
+    val layout: Layout?,
+    val person: String? = null,
+) : ServerMessage
+
+@Serializable
+@SerialName("caption")
+data class Caption(
+    val start: Double,
+    val end: Double,
+    val speaker: String?,
+    val name: String,
+    val text: String,
+    @SerialName("final") val isFinal: Boolean,
+    val direction: String?,
+    val seconds: Double,
+    val layout: Layout?,
+    val person: String? = null,
+) : ServerMessage
+
+@Serializable
+@SerialName("outcome")
+data class Outcome(val request: String, val ok: Boolean, val code: String, val text: String) :
+    ServerMessage
 
 @Serializable
 @SerialName("forecast")
@@ -99,11 +148,27 @@ data class Recap(
     val start: Double?,
     val end: Double?,
     val pages: List<Layout>,
-) : ServerMessage
+    val lines: List<Line> = emptyList(),
+    val linePages: List<Layout> = emptyList(),
+) : ServerMessage {
+    @Serializable
+    data class Line(
+        val speaker: String?,
+        val words: String,
+        val age: Double,
+        val unanswered: Boolean,
+        val text: String,
+    )
+}
 
 @Serializable
 @SerialName("merge")
-data class Merge(val from: String, val into: String) : ServerMessage
+data class Merge(
+    val from: String,
+    val into: String,
+    val fromPerson: String? = null,
+    val intoPerson: String? = null,
+) : ServerMessage
 
 @Serializable
 @SerialName("people")
@@ -113,6 +178,7 @@ data class People(val time: Double, val people: List<Person>) : ServerMessage {
         val player: String,
         val box: List<Double>,
         val keypoints: Map<String, List<Double>>,
+        val person: String? = null,
     )
 }
 

@@ -36,7 +36,10 @@ enum class State(val words: String) {
     DISCONNECTED("Not connected"),
 }
 
-/** All that the wearer is to see now. There is never both a [cue] and a [recap]. */
+/**
+ * All that the wearer is to see now. There is never both a [cue] and a [recap]. With room for only
+ * one thing, the order is: [prompt], [cue], [notice], [recap], [caption], [speaking].
+ */
 data class View(
     val state: State,
     val cue: Cue? = null,
@@ -45,4 +48,15 @@ data class View(
     /** Why the link is down, or what the server last refused. */
     val problem: String? = null,
     val choices: Choices? = null,
+    /** Null unless somebody else is speaking, and Sidecue is listening. */
+    val speaking: Speaking? = null,
+    val caption: Caption? = null,
+    /** What the wearer is to say aloud now. */
+    val prompt: String? = null,
+    /** How one of the wearer's requests has ended. */
+    val notice: String? = null,
+    /** The others who have been heard: from each permanent id to its label. */
+    val people: Map<String, String> = emptyMap(),
+    /** The newest speech that was taken for the wearer's. */
+    val ownTurn: Turn? = null,
 )

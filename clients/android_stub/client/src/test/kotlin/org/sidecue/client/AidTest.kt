@@ -73,8 +73,16 @@ class AidTest {
             start(InetAddress.getByName("127.0.0.1"), 0)
         }
     private val glasses = FakeGlasses()
+    private val kept = LinkedBlockingQueue<Kept>()
     private val aid =
-        Aid(Server("http://127.0.0.1:${server.port}"), "sc_example", glasses).apply { start() }
+        Aid(
+                Server("http://127.0.0.1:${server.port}"),
+                "sc_example",
+                glasses,
+                kept = Kept.from(Kept("old print", oddsShift = 0.5).toText()),
+                onKept = kept::put,
+            )
+            .apply { start() }
     private val ready = example<Ready>("ready")
     private val cue = example<Cue>("cue").copy(expiresAt = 1000.0, seconds = 1000.0)
     private val status = serverExample("status")
@@ -138,5 +146,42 @@ class AidTest {
         listOf(ready, refusal).forEach(peers[0]::say)
         assertEquals(State.DISCONNECTED, glasses.await { it.problem == refusal.message }.state)
         assertNull(glasses.capture)
+    }
+
+    @Test
+    fun `the device keeps each new print for a new session, and forgets it with no link`() {
+        val first = peers[0].hello()
+        assertEquals("old print" to 0.5, first.voicePrint to first.wearer?.oddsShift)
+        peers[0].say(ready.copy(voicePrint = "new print"))
+        assertEquals("new print", kept.next().voicePrint)
+        peers[0].say(ServerError("no_session", "Gone.", fatal = true))
+        assertEquals("new print", peers[1].hello().voicePrint)
+
+        aid.forgetVoice()
+        assertNull(assertNotNull(kept.poll()).voicePrint)
+        peers[1].say(ready.copy(voicePrint = "new print"))
+        assertEquals(ForgetVoice, peers[1].texts.next())
+        peers[1].say(cue)
+        glasses.await { it.cue != null }
+        assertNull(kept.poll())
+    }
+
+    @Test
+    fun `the wearer enrols only while it listens, and puts a cue right`() {
+        peers[0].hello()
+        aid.enrol()
+        glasses.await { it.notice == Wording.NOT_LISTENING }
+        val sound = timer(period = 100) { glasses.capture?.sound(ByteArray(3200) { 1 }) }
+        peers[0].say(ready)
+        glasses.await { it.state == State.LISTENING }
+        aid.enrol()
+        sound.cancel()
+        assertEquals(Wording.SENTENCE, (peers[0].texts.next() as Enrol).sentence)
+        peers[0].say(cue)
+        assertEquals(Shown(cue.id), peers[0].texts.next())
+        aid.wasMe()
+        assertEquals(CorrectSpeaker(cue.turn, true), peers[0].texts.next())
+        aid.missed()
+        assertTrue((peers[0].texts.next() as Bookmark).missed)
     }
 }

@@ -61,4 +61,47 @@ class PresenterTest {
         presenter.take(serverExample("settings"), 2.0)
         assertNull(presenter.view(2.0).suggestion)
     }
+
+    @Test
+    fun `a speaker and a caption go when their time is up or hearing stops, and stay gone`() {
+        work(1.0)
+        listOf("speaking", "caption").forEach { presenter.take(serverExample(it), 1.0) }
+        assertEquals("What do you", presenter.view(1.0).caption?.text)
+        work(5.0)
+        assertEquals("Ana" to null, presenter.view(5.0).run { speaking?.text to caption })
+        presenter.take(serverExample("speaking_nobody"), 5.0)
+        assertNull(presenter.view(5.0).speaking)
+
+        presenter.take(serverExample("speaking"), 5.0)
+        assertEquals(View(State.NO_AUDIO), presenter.view(9.0))
+        work(9.1)
+        assertEquals(View(State.LISTENING), presenter.view(9.1))
+    }
+
+    @Test
+    fun `a prompt gives way to its outcome, or to the news that none came`() {
+        presenter.prompt("enrol", "Read", 10.0)
+        assertEquals("Read", presenter.view(9.0).prompt)
+        val outcome = example<Outcome>("outcome")
+        presenter.take(outcome, 9.0)
+        assertEquals(null to outcome.text, presenter.view(9.0).run { prompt to notice })
+        assertNull(presenter.view(20.0).notice)
+        presenter.prompt("enrol", "Read", 30.0)
+        assertEquals(null to Wording.NO_ANSWER, presenter.view(40.0).run { prompt to notice })
+    }
+
+    @Test
+    fun `a cue is taken back, and its speaker is no other person, if it was the wearer`() {
+        listOf(serverExample("turn"), cue).forEach { presenter.take(it, 1.0) }
+        assertEquals(mapOf("p2-0" to "Player2"), presenter.view(1.0).people)
+        presenter.take(Merge("Player2", "Player0"), 2.0)
+        assertEquals(View(State.DISCONNECTED, notice = Wording.OWN_VOICE), presenter.view(2.0))
+    }
+
+    @Test
+    fun `a recap is its lines, or says that there are none`() {
+        val (lines, nothing) = listOf("recap_lines", "recap_nothing").map { example<Recap>(it) }
+        assertEquals(lines.lines.map { it.text }, Wording.recap(lines))
+        assertEquals(listOf(Wording.NO_LINES), Wording.recap(nothing))
+    }
 }

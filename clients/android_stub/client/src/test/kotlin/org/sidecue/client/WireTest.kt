@@ -53,7 +53,7 @@ class WireTest {
     fun `the envelope is read beside the message`() {
         val (numbered, consumed) = examples("envelope").values.map { it.toString() }
         assertEquals(Envelope(seq = 41), envelopeOf(numbered))
-        assertEquals(serverExample("merge"), decode(numbered))
+        assertEquals(serverExample("merge_persons"), decode(numbered))
         assertEquals(Envelope(consumedBytes = 790_000), envelopeOf(consumed))
     }
 
@@ -71,6 +71,9 @@ class WireTest {
     fun `secrets stay out of logs`() {
         val logged = "${Hello("sc_secret", AudioFormat(8000))} ${serverExample("ready")}"
         assertFalse("sc_secret" in logged || "example-key" in logged)
+        val settings = example<Settings>("settings_voice")
+        val print = assertNotNull(settings.voicePrint)
+        assertFalse(print in "$settings ${View(State.PAUSED, choices = settings)} ${Kept(print)}")
     }
 
     @Test
