@@ -23,7 +23,7 @@ class PersonIds:
         """The present label for a label or an id. None for the wearer, or for an unknown id."""
         if whom.startswith("Player"):
             return whom
-        label = f"Player{whom[1:].partition('-')[0]}"
+        label = f"Player{int(whom[1:].partition('-')[0])}"
         found = label if self.of(label) == whom else self._merged.get(whom)
         return None if found == WEARER else found
 
