@@ -1,0 +1,197 @@
+"""Sidecue and WhisperLiveKit in turn, on the same real sound with the same Whisper checkpoint.
+
+    uv venv ../peer && uv pip install --python ../peer whisperlivekit==0.2.26
+    python benchmarks/livekit.py ../peer ../shared/data/audio [-- FLAGS FOR WHISPERLIVEKIT]
+
+The folder holds clips such as trn05.flac, and trn-words.json with the time of each word. They are
+joined and played in real time. A word has arrived when it is first shown, even provisionally.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import re
+import sys
+import time
+import wave
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import jellyfish
+from outside import percentiles, sidecue, sound_of, started, wear, with_frames
+from websockets.asyncio.client import connect
+
+from sidecue_bridge.recording import AUDIO
+from sidecue_models.files.hub import model_folder
+from sidecue_models.hearing.whisper import converted
+from sidecue_models.settings import ModelSettings
+
+CLIPS = ["trn05", "trn06", "trn09"]  # those with the most words
+FILLERS = {"uh", "um", "mm", "hmm", "mmhmm", "uhhuh"}  # Whisper is trained to leave them out
+PAUSE_SECONDS, FEWEST_WORDS = 0.4, 3  # what ends an utterance, and what is more than a backchannel
+DRAIN_SECONDS = 30  # for the last words, after the sound has ended
+# The best of the settings that docs/speed.md lists.
+BEST = ["--backend-policy", "simulstreaming"]
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    time: float  # when it was said to its end, or when it arrived
+    is_last: bool = False  # of an utterance
+
+
+def plain(text):
+    words = re.sub(r"[^a-z0-9\s]", "", text.lower()).split()
+    return [word for word in words if word not in FILLERS]
+
+
+def utterances(words):
+    """Each speaker's words between two pauses, in the order in which they began."""
+    found = []
+    for _, own in groupby(
+        sorted(words, key=lambda w: (w["speaker"], w["start"])), lambda w: w["speaker"]
+    ):
+        until = float("-inf")
+        for word in own:
+            if word["start"] - until >= PAUSE_SECONDS:
+                found.append([])
+            found[-1].append(word)
+            until = word["end"]
+    return sorted(found, key=lambda utterance: utterance[0]["start"])
+
+
+def joined(folder, clips, seconds):
+    """The clips' sound end to end, and its true words."""
+    truth, sound, said = json.loads((folder / "trn-words.json").read_bytes()), [], []
+    for clip in clips:
+        at = sound[-1].due if sound else 0
+        pieces = sound_of(folder / f"{clip}.flac", seconds - at)
+        sound += [replace(piece, due=at + piece.due, time=at + piece.time) for piece in pieces]
+        for utterance in utterances([w for w in truth[clip]["words"] if at + w["end"] < seconds]):
+            words = [Word(text, at + w["end"]) for w in utterance for text in plain(w["word"])]
+            if len(words) >= FEWEST_WORDS:
+                words[-1] = replace(words[-1], is_last=True)
+            said += words
+    return sound, said
+
+
+def scored(said, heard):
+    """The word errors, and the delay of each true word that was heard rightly, by its place."""
+    true, written = ([word.text for word in words] for words in (said, heard))
+    letters = {text: chr(0x4E00 + i) for i, text in enumerate({*true, *written})}
+    errors = jellyfish.levenshtein_distance(
+        *("".join(map(letters.get, t)) for t in (true, written))
+    )
+    blocks = SequenceMatcher(None, true, written, autojunk=False).get_matching_blocks()
+    return errors, {
+        a + i: heard[b + i].time - said[a + i].time for a, b, size in blocks for i in range(size)
+    }
+
+
+def by_sidecue(sound, camera):
+    pieces = with_frames(sound, camera) if camera else sound
+    with sidecue() as (server, [token]):
+        messages, taken = server.measured(wear(server.url, token, pieces), sound[-1].due)
+    turns = (message for message in messages if message["type"] == "turn")
+    heard = [Word(text, turn["received"]) for turn in turns for text in plain(turn["text"])]
+    return heard, server.start | taken
+
+
+@contextmanager
+def peer(environment, flags, sound):
+    """It gets Sidecue's own int8 conversion, and the checkpoint itself for a decoder in PyTorch."""
+    settings = ModelSettings()
+    with model_folder(settings.whisper, settings.cache) as source, TemporaryDirectory() as scratch:
+        # It takes the model's name from the folder's.
+        (checkpoint := Path(scratch, settings.whisper.rpartition("-")[2])).symlink_to(source)
+        with wave.open(warm_up := str(Path(scratch, "warm-up.wav")), "wb") as file:
+            file.setparams((1, 2, AUDIO.rate, 0, "NONE", ""))
+            file.writeframes(b"".join(piece.payload for piece in sound if piece.due < 3))
+        command = [environment / "bin/whisperlivekit-server", "--pcm-input", "--lan", "en"]
+        command += ["--backend", "faster-whisper", "--warmup-file", warm_up, "--log-level", "ERROR"]
+        if "localagreement" in flags:
+            command += ["--model_dir", converted(settings)]
+        else:
+            command += ["--encoder-model-path", converted(settings)]
+            command += ["--decoder-model-path", checkpoint]
+        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        with started([*command, *flags], "/health", variables | {"HF_HUB_OFFLINE": "1"}) as server:
+            yield server
+
+
+async def transcribed(url, sound):
+    """Each of its messages has the whole text so far."""
+
+    async def send():
+        for piece in sound:
+            await asyncio.sleep(began + piece.due - clock())
+            await socket.send(piece.payload)
+        await socket.send(b"")
+        await asyncio.sleep(DRAIN_SECONDS)
+        await socket.close()
+
+    words, first_shown, clock = [], {}, time.monotonic
+    async with connect(f"{url}/asr", proxy=None, ping_interval=None) as socket:
+        began, sending = clock(), asyncio.create_task(send())
+        async for text in socket:
+            if (message := json.loads(text)).get("type") == "ready_to_stop":
+                break
+            if "lines" in message:
+                lines = [line["text"] or "" for line in message["lines"]]
+                words = plain(" ".join([*lines, message["buffer_transcription"]]))
+                first_shown = dict.fromkeys(enumerate(words), clock() - began) | first_shown
+        sending.cancel()
+    return [Word(text, first_shown[place, text]) for place, text in enumerate(words)]
+
+
+def by_peer(sound, environment, flags):
+    with peer(environment, flags, sound) as server:
+        heard, taken = server.measured(transcribed(server.url, sound), sound[-1].due)
+    return heard, server.start | taken | {"flags": " ".join(flags)}
+
+
+def compared(said, runs):
+    """Delays are those of the words that every run heard rightly."""
+    scores = {name: scored(said, heard) for name, (heard, _) in runs.items()}
+    shared = set.intersection(*(set(delays) for _, delays in scores.values()))
+    return {
+        name: {
+            "word_errors": f"{errors} of {len(said)}",
+            "word_error_rate": round(errors / max(len(said), 1), 3),
+            **percentiles("last_word_delay", [delays[i] for i in shared if said[i].is_last]),
+            **percentiles("word_delay", [delays[i] for i in shared]),
+            **runs[name][1],
+        }
+        for name, (errors, delays) in scores.items()
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("environment", type=Path, help="where WhisperLiveKit is installed")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--clips", nargs="+", default=CLIPS)
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="play only so much")
+    parser.add_argument("--camera", type=Path, help="send Sidecue this file's frames as well")
+    ours, theirs = sys.argv[1:], BEST
+    if "--" in ours:
+        ours, theirs = ours[: ours.index("--")], ours[ours.index("--") + 1 :]
+    options = parser.parse_args(ours)
+    if options.seconds <= 0:
+        parser.error("give a length above 0")
+    sound, said = joined(options.folder, options.clips, options.seconds)
+    runs = {
+        "sidecue": by_sidecue(sound, options.camera),
+        "whisperlivekit": by_peer(sound, options.environment.resolve(), theirs),
+    }
+    print(json.dumps(compared(said, runs), indent=1))
+
+
+if __name__ == "__main__":
+    main()
