@@ -1,6 +1,9 @@
 """The real models, through a real server, at batch pace so that speed plays no part."""
 
 import json
+import subprocess
+import sys
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from media import write_recording
 
 from sidecue_backend.cli import main
 from sidecue_backend.cli.commands.demo import SCENE
+from sidecue_bridge.recording import Recording
 
 
 @pytest.fixture
@@ -33,6 +37,25 @@ def test_the_demo_cues_both_questions_to_the_wearer_and_nothing_else(replay):
     assert "Saturday" in said[cues[0]["turn"]]
     assert "drive" in said[cues[1]["turn"]]
     assert [turn["speaker"] for turn in turns if "pick everyone" in turn["text"]] == ["Player0"]
+
+
+def test_a_server_hears_sees_and_decides_without_the_training_libraries(stages, tmp_path):
+    scene = Recording(SCENE)
+    pcm = b"".join(sound.pcm for sound in takewhile(lambda sound: sound.time < 4, scene.sound()))
+    pictures = [next(scene.pictures(1)).image] * 50
+    path = write_recording(
+        tmp_path / "start.mkv", np.frombuffer(pcm, "<i2") / 2**15, pictures=pictures
+    )
+    program = """
+import sys
+from sidecue_backend.cli import main
+main(["replay", sys.argv[1], "--json", "--fast", "--fps", "2", "--name", "Sam"])
+print({"torch", "transformers", "peft", "whisperx", "pyannote", "sklearn"} & sys.modules.keys())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program, path], text=True)
+    *messages, loaded = printed.splitlines()
+    assert "turn" in [json.loads(message)["type"] for message in messages]
+    assert loaded == "set()"
 
 
 def test_a_real_meeting_gives_words_and_several_speakers(replay, data):

@@ -1,16 +1,21 @@
 import ctypes
 import hashlib
 import os
+import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 from huggingface_hub.errors import GatedRepoError
+from huggingface_hub.utils import filter_repo_objects
 
 from sidecue_models.errors import ModelError
 from sidecue_models.files import hub
 from sidecue_models.files.cache import build_once
+from sidecue_models.files.child_process import in_child_process
 from sidecue_models.files.wheels import Wheel
 from sidecue_models.hearing.voices import VoiceEncoder
+from sidecue_models.hearing.whisper import converted
 from sidecue_models.referent.loading import load_backbone
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
@@ -68,6 +73,32 @@ def test_the_hub_is_asked_until_the_model_has_loaded_once(tmp_path, monkeypatch)
         with hub.model_folder("some/model", tmp_path) as folder:
             assert folder == tmp_path
     assert asked == ["some/model"] * 2
+
+
+def test_a_hub_model_gets_one_line_and_its_ctranslate2_weights(tmp_path, monkeypatch, capfd):
+    def download(name, allow_patterns):
+        for file in filter_repo_objects(
+            ["model.bin", "tf_model.h5"], allow_patterns=allow_patterns
+        ):
+            (tmp_path / file).touch()
+        return str(tmp_path)
+
+    monkeypatch.setattr(hub, "snapshot_download", download)
+    for _ in range(2):
+        folder = converted(ModelSettings(cache=tmp_path / "cache", whisper="some/model"))
+        assert [path.name for path in folder.glob("*model*")] == ["model.bin"]
+    said = "Fetching some/model from the Hugging Face hub. That is done only once.\n"
+    assert capfd.readouterr() == ("", said)
+
+
+def test_a_conversion_runs_in_another_process_and_its_outcome_comes_back(tmp_path, capfd):
+    assert in_child_process(os.getpid) != os.getpid()
+    assert in_child_process(subprocess.call, ["echo", "chatter"]) == 0
+    assert capfd.readouterr() == ("", "chatter\n")
+    with pytest.raises(FileNotFoundError, match="absent"):
+        in_child_process(Path.read_bytes, tmp_path / "absent")
+    with pytest.raises(OSError, match="stopped"):
+        in_child_process(os._exit, 9)
 
 
 def test_an_interrupted_build_leaves_nothing_that_looks_whole(tmp_path):

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from sidecue_models.files.cache import build_once
+from sidecue_models.files.cache import announce, build_once
 
 WANTED = [
     "*.json",
@@ -28,6 +29,8 @@ def model_folder(name: str, cache: Path) -> Iterator[Path]:
         return
     note = cache / "hub" / name.replace("/", "--")
     if not (note.exists() and (folder := Path(note.read_text(encoding="utf-8"))).is_dir()):
+        announce(f"Fetching {name} from the Hugging Face hub")
+        disable_progress_bars()  # it would draw one for each of a dozen files
         # Without a network this may be half a download, so the note waits until it has loaded.
         folder = Path(snapshot_download(name, allow_patterns=WANTED))
         note.unlink(missing_ok=True)

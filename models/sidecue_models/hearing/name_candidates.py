@@ -89,7 +89,7 @@ class Transcript:
                 "distance_if_common": distance * context["commonness"],
                 "distance_if_alone": distance * context["alone"],
             }
-            yield Candidate(form, spelling, *run, sound | context)
+            yield Candidate(form, spelling, run[0], run[1], sound | context)
 
     def _context(self, first: int, last: int) -> Evidence:
         """What the run is like, whatever name it is compared with."""

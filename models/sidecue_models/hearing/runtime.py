@@ -11,6 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from sidecue_models.files.cache import build_once
+from sidecue_models.files.child_process import in_child_process
 
 
 class OnnxModel:
@@ -24,12 +25,12 @@ class OnnxModel:
 
     @classmethod
     def exported(cls, source: str, cache: Path, export: Callable[[Path], Path]) -> "OnnxModel":
-        """`export` works in the folder that it is given. It runs again if `source` is a file that
-        has changed."""
+        """`export` works in the folder that it is given, in another process. It runs again if
+        `source` is a file that has changed."""
 
         def build(target: Path) -> None:
             with TemporaryDirectory() as folder:
-                shutil.copy(export(Path(folder)), target)
+                shutil.copy(in_child_process(export, Path(folder)), target)
 
         content = Path(source).read_bytes() if Path(source).is_file() else source.encode()
         name = f"hearing-{hashlib.sha256(content).hexdigest()[:16]}.onnx"

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from contextlib import redirect_stdout
+from functools import partial
 from importlib.resources import files
 from io import StringIO
 from pathlib import Path
@@ -37,7 +38,7 @@ class Segmenter:
     def __init__(self, settings: ModelSettings) -> None:
         name = settings.segmentation or str(files("whisperx") / "assets" / "pytorch_model.bin")
         with loading(f"the segmentation model {name}", "SIDECUE_SEGMENTATION"):
-            self._model = OnnxModel.exported(name, settings.cache, lambda to: _export(name, to))
+            self._model = OnnxModel.exported(name, settings.cache, partial(_export, name))
 
     def activity(self, window: Samples) -> NDArray[np.float32]:
         """(frame, speaker) from 0 to 1. The speakers' order differs from window to window."""
@@ -53,7 +54,7 @@ def _export(name: str, folder: Path) -> Path:
     if round(model.receptive_field.step * RATE) != STEP_SAMPLES:
         raise ValueError(f"its frames are not {STEP_SAMPLES} samples apart")
 
-    class Activity(torch.nn.Module):
+    class Segmentation(torch.nn.Module):
         def __init__(self) -> None:
             from pyannote.audio.utils.powerset import Powerset
 
@@ -68,4 +69,4 @@ def _export(name: str, folder: Path) -> Path:
             return scores if self.powerset is None else self.powerset.to_multilabel(scores, True)
 
     example = [torch.zeros(1, 1, WINDOW_SAMPLES)]
-    return export(Activity().eval(), example, folder, varying=[[2]], int8=["LSTM"])
+    return export(Segmentation().eval(), example, folder, varying=[[2]], int8=["LSTM"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +82,7 @@ def _pyannote(name: str) -> Embedder:
 
 
 def _resemblyzer(settings: ModelSettings) -> Embedder:
-    model = OnnxModel.exported(WHEEL.requirement, settings.cache, lambda to: _export(settings, to))
+    model = OnnxModel.exported(WHEEL.requirement, settings.cache, partial(_export, settings))
 
     def embed(samples: Samples) -> Array:
         mel = mel_spectrum(samples)
@@ -94,6 +95,8 @@ def _resemblyzer(settings: ModelSettings) -> Embedder:
 
 
 def _export(settings: ModelSettings, folder: Path) -> Path:
+    path = WHEEL.unpacked(settings.cache) / "pretrained.pt"
+
     import torch
 
     from sidecue_models.files.exports import export
@@ -110,7 +113,7 @@ def _export(settings: ModelSettings, folder: Path) -> Path:
             _, (hidden, _) = self.lstm(mel)
             return torch.nn.functional.normalize(self.linear(hidden[-1]).relu())
 
-    path, network = WHEEL.unpacked(settings.cache) / "pretrained.pt", Resemblyzer().eval()
+    network = Resemblyzer().eval()
     weights = torch.load(path, "cpu", weights_only=True)["model_state"]
     network.load_state_dict({name: weights[name] for name in network.state_dict()})
     return export(network, [torch.zeros(1, PART_FRAMES, 40)], folder, varying=[[0, 1]])

@@ -2,12 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sidecue_models.files.cache import build_once, loading
+from sidecue_models.files.cache import announce, build_once, loading
+from sidecue_models.files.child_process import in_child_process
 from sidecue_models.files.hub import model_folder
 from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
@@ -125,12 +127,12 @@ def converted(settings: ModelSettings) -> Path:
     with model_folder(settings.whisper, settings.cache) as source:
         if (source / "model.bin").exists():
             return source
+        return build_once(target, partial(in_child_process, _convert, source))
 
-        def convert(draft: Path) -> None:
-            from ctranslate2.converters import TransformersConverter
 
-            extras = ["tokenizer.json", "preprocessor_config.json"]
-            converter = TransformersConverter(str(source), copy_files=extras)
-            converter.convert(str(draft), quantization="int8")
+def _convert(source: Path, target: Path) -> None:
+    announce("Preparing the speech model for this processor")
+    from ctranslate2.converters import TransformersConverter
 
-        return build_once(target, convert)
+    extras = ["tokenizer.json", "preprocessor_config.json"]
+    TransformersConverter(str(source), copy_files=extras).convert(str(target), quantization="int8")

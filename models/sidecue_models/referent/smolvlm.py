@@ -20,4 +20,4 @@ def patch_positions(rows: int, columns: int, side: int) -> NDArray[np.int64]:
     out differently, so an adapter would be trained on other positions than it is served with.
     """
     down, across = (np.maximum(side * np.arange(n) - 1, 0) // n for n in (rows, columns))
-    return np.add.outer(side * down, across).ravel()
+    return np.asarray(np.add.outer(side * down, across), np.int64).ravel()
