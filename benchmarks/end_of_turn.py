@@ -17,10 +17,10 @@ from tools.scenes.takes import speaker_of
 from transformers import WhisperFeatureExtractor
 
 from sidecue_models import trace
-from sidecue_models.hearing.floor import PAUSE_SAMPLES
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.runtime import OnnxModel
+from sidecue_models.hearing.speaker_activity import PAUSE_SAMPLES
 from sidecue_models.hearing.speech import Speech, is_finished
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.words import Word
 
 WINDOW_SECONDS, GOES_ON_SECONDS = 8, (0.3, 1.0)

@@ -24,7 +24,7 @@ from tools.scenes.record import sound_of
 from tools.scenes.takes import Take
 
 from sidecue_models import trace
-from sidecue_models.hearing.tape import Samples
+from sidecue_models.hearing.audio_buffer import Samples
 from sidecue_models.people.identifier import SpeakerModel
 from sidecue_models.people.players import WEARER
 from sidecue_models.settings import ModelSettings

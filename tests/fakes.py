@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from PIL import Image
 
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.segmentation import STEP_SAMPLES
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.hearing.words import Word
 from sidecue_models.referent.backbone import Reading

@@ -15,6 +15,7 @@ from naming import material, speech
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.lexicon import romanised
 from sidecue_models.hearing.name_candidates import Candidate, Transcript
 from sidecue_models.hearing.name_forms import forms_of
@@ -27,7 +28,6 @@ from sidecue_models.hearing.name_spotting import (
     chance,
     with_sound,
 )
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.whisper import Reading, Whisper
 from sidecue_models.hearing.words import plain_words
 

@@ -9,8 +9,8 @@ import numpy as np
 from naming import material, speech
 from scipy.stats import binomtest, chi2
 
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.words import Recogniser
 
 TEACHER = "en_US-ljspeech-medium"

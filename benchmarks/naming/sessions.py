@@ -17,8 +17,8 @@ from sidecue_bridge.protocol import Cue, Hello, Turn, Wearer
 from sidecue_bridge.recording import AUDIO
 from sidecue_models import trace
 from sidecue_models.files.cache import build_once
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.words import Recogniser
 from sidecue_models.stages import Stages
 

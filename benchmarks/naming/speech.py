@@ -13,7 +13,7 @@ import soxr
 from huggingface_hub import hf_hub_download
 from scipy.signal import fftconvolve
 
-from sidecue_models.hearing.tape import RATE
+from sidecue_models.hearing.audio_buffer import RATE
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 KOKORO, KOKORO_RATE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24_000

@@ -14,7 +14,7 @@ from torchaudio.compliance import kaldi
 
 from sidecue_models import trace
 from sidecue_models.files.cache import build_once
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.voices import Voice, measure_voice
 from sidecue_models.people.voice_space import CosineSpace
 

@@ -11,10 +11,10 @@ from sidecue_models import trace
 from sidecue_models.evaluation.scenes import after_merges
 from sidecue_models.events import Merged, Turn
 from sidecue_models.files.cache import build_once
+from sidecue_models.hearing.audio_buffer import Samples
 from sidecue_models.hearing.listener import Listener
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import Segmenter
-from sidecue_models.hearing.tape import Samples
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser
 from sidecue_models.interpreter import Interpreter

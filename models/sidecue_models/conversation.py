@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sidecue_models.events import Event, Known, Lull, SecondLook, Seen, Turn, UnderWay
+from sidecue_models.hearing.audio_buffer import Samples
 from sidecue_models.hearing.listener import Listener
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.speech import Activity, Speech
-from sidecue_models.hearing.tape import Samples
 from sidecue_models.interpreter import Interpreter
 from sidecue_models.people.identifier import Identifier, SpeakerModel
 from sidecue_models.seeing.sighting import Sighting

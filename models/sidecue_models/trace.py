@@ -23,7 +23,7 @@ from pydantic_core import to_json
 from sidecue_models.errors import DataError
 from sidecue_models.events import Answer
 from sidecue_models.hearing.acoustics import MEL_BANDS
-from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.hearing.speech import Activity, Clause, Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.seeing.sighting import Face, Sighting

@@ -13,7 +13,7 @@ from sidecue_backend.session.pcm import Audio
 from sidecue_bridge.link import stream_url
 from sidecue_bridge.protocol import Cue, Hello, Kind, Media, Wearer
 from sidecue_bridge.recording import AUDIO
-from sidecue_models.hearing.tape import RATE
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.words import Word
 from sidecue_models.referent.model import Referent
 

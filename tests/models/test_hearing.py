@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
 from sidecue_models.hearing.acoustics import final_rise
-from sidecue_models.hearing.floor import HOP_SAMPLES
+from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer
 from sidecue_models.hearing.listener import Listener
 from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.nearness import dryness
+from sidecue_models.hearing.reverberation import dryness
+from sidecue_models.hearing.speaker_activity import HOP_SAMPLES
 from sidecue_models.hearing.speech import finished_words, without_repeat
-from sidecue_models.hearing.tape import RATE, Tape
 from sidecue_models.hearing.words import Word
 
 
@@ -174,11 +174,11 @@ def test_unfinished_speech_is_cut_at_the_best_place(text, seconds, count):
 
 
 def test_the_tape_keeps_only_the_recent_past():
-    tape = Tape(start=100)
+    audio = AudioBuffer(start=100)
     for second in range(70):
-        tape.append(np.full(RATE, second, np.float32))
-    assert np.unique(tape.between(0, 999)).tolist() == list(range(40, 70))
-    assert np.unique(tape.between(160, 162)).tolist() == [60, 61]
+        audio.append(np.full(RATE, second, np.float32))
+    assert np.unique(audio.between(0, 999)).tolist() == list(range(40, 70))
+    assert np.unique(audio.between(160, 162)).tolist() == [60, 61]
 
 
 @pytest.fixture(scope="module")

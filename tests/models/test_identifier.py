@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sidecue_models.events import Merged
-from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.hearing.speech import Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.people.directory import MOST_PEOPLE

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidecue_bridge.recording import Recording
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.lexicon import dictionary, pronunciations, romanised
 from sidecue_models.hearing.name_spotting import MOST_PASSES
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.phonemes import CONSONANTS, VOWELS, Pronunciations
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.whisper import Reading, Word
 from sidecue_models.hearing.words import Recogniser
 from sidecue_models.settings import ModelSettings

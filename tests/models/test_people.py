@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.listener import Speech
-from sidecue_models.hearing.tape import RATE
+from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.people.facing import in_words, looks
 from sidecue_models.people.lips import watch
 from sidecue_models.seeing.lookback import Lookback

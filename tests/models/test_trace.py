@@ -13,7 +13,7 @@ import pytest
 from sidecue_models import trace
 from sidecue_models.errors import DataError
 from sidecue_models.events import Answer, NameHeard
-from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.hearing.speech import Activity, Clause, Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.seeing.sighting import Crop, Face, Sighting

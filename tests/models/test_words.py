@@ -10,8 +10,8 @@ from fakes import REMARK, talk
 from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
 from sidecue_models.files import hub
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.whisper import Whisper
 from sidecue_models.hearing.words import Recogniser, Word, converted, without_echo, without_loops
 from sidecue_models.settings import ModelSettings

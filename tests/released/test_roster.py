@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 from PIL import Image
+from sidecue_models.hearing.floor import Stretch
 from sidecue_models.people.roster import Merged, Roster
 
-from sidecue_models.hearing.floor import Stretch
 from sidecue_models.hearing.listener import Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.people.lips import Glimpse

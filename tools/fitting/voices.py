@@ -18,8 +18,8 @@ from tools.scenes.room import HELD_OUT_NOISES, TRAINING_NOISES, Room
 
 from sidecue_models.files.cache import build_once
 from sidecue_models.fitted import FOLDER
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.interfaces import SpeakerEmbedding
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.hearing.voices import Voice, VoiceEncoder
 from sidecue_models.people.voice_space import (
     CosineSpace,

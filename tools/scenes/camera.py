@@ -13,7 +13,7 @@ from tools.scenes.gaze import Manner, gaze_of
 
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.load_shedding import FrameThrottle
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.seeing.finder import FaceFinder
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.seeing.viewer import Viewer, decode

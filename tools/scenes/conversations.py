@@ -14,7 +14,7 @@ from tools.scenes.real_voices import readers
 from tools.scenes.script import Line, Script
 from tools.scenes.speech import PIPER
 
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 
 EVERYONE = ["wearer", "group", "everyone"]  # the scorer takes three addressees for the group
 Say = Callable[[str, str], Samples]  # from a role and its words

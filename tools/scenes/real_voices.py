@@ -14,7 +14,7 @@ from tools.scenes.room import recorded
 from tools.scenes.speech import LEVEL
 
 from sidecue_models.hearing.acoustics import LOUDNESS_HOP, loudness
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 
 
 @dataclass(frozen=True)

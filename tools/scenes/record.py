@@ -22,11 +22,11 @@ from tools.scenes.takes import in_order
 
 from sidecue_models import trace
 from sidecue_models.hearing.acoustics import loudness
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.listener import Listener
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import Segmenter
 from sidecue_models.hearing.speech import Speech, alone
-from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser, Word
 from sidecue_models.seeing.detectors import Detectors

@@ -10,7 +10,7 @@ import soxr
 from scipy.signal import oaconvolve
 from tools.scenes import DATA
 
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 
 SPEECH_LEVEL = 0.04
 TRAINING_NOISES, HELD_OUT_NOISES = ("office", "supermarket"), ("restaurant",)

@@ -16,7 +16,7 @@ from piper.phonemize_espeak import EspeakPhonemizer
 from tools.scenes import WORK
 
 from sidecue_models.files.cache import build_once
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 
 KOKORO, KOKORO_RATE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24_000
 KOKORO_STYLES = WORK / "package" / "voices"  # from `npm pack kokoro-js`, unpacked

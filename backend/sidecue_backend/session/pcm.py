@@ -9,8 +9,8 @@ import soxr
 from sidecue_backend.session.sound_check import SoundCheck
 from sidecue_bridge.downmix import Downmix
 from sidecue_bridge.protocol import LIMITS, AudioFormat, ProtocolError
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.listener import GAP_SECONDS
-from sidecue_models.hearing.tape import RATE, Samples
 
 FILE_HEADERS = (b"RIFF", b"\x1a\x45\xdf\xa3", b"OggS", b"fLaC", b"ID3")
 

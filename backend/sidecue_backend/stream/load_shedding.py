@@ -18,7 +18,7 @@ from sidecue_backend.stream.admission import has_time
 from sidecue_backend.stream.inbox import Inbox
 from sidecue_backend.stream.observer import Gap
 from sidecue_bridge.health import BEHIND_SECONDS
-from sidecue_models.hearing.tape import RATE
+from sidecue_models.hearing.audio_buffer import RATE
 
 LEAD_SECONDS = 30.0  # a frame this far ahead of the sound has a wrong time
 # With this much sound waiting, a frame a second is let through: enough to follow faces, and not

@@ -7,7 +7,7 @@ from typing import Any
 from PIL import Image
 
 from sidecue_models.files.hub import model_folder
-from sidecue_models.hearing.tape import Samples
+from sidecue_models.hearing.audio_buffer import Samples
 from sidecue_models.hearing.words import converted
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import INSTRUCTION, SYSTEM

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 
 Array = NDArray[np.float32]
 

@@ -5,8 +5,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from sidecue_models.hearing.audio_buffer import Samples
 from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.tape import Samples
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.hearing.words import Word
 

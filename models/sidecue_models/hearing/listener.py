@@ -6,10 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sidecue_models.hearing.acoustics import final_rise, loudness
-from sidecue_models.hearing.floor import HOP_SAMPLES, PAUSE_SAMPLES, Floor, Stretch
+from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer, Samples
 from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES
+from sidecue_models.hearing.speaker_activity import (
+    HOP_SAMPLES,
+    PAUSE_SAMPLES,
+    SpeakerActivity,
+    Stretch,
+)
 from sidecue_models.hearing.speech import (
     CUT_ANYWHERE_SECONDS,
     Activity,
@@ -21,7 +27,6 @@ from sidecue_models.hearing.speech import (
     sentences,
     without_repeat,
 )
-from sidecue_models.hearing.tape import RATE, Samples, Tape
 from sidecue_models.hearing.words import Word
 
 # Kept from before the onset, where a name's first sound may lie. After a lull there is room for
@@ -76,37 +81,37 @@ class Listener:
 
     @property
     def heard_until(self) -> float:
-        return self._tape.end
+        return self._audio.end
 
     def hear(self, time: float, samples: Samples) -> Iterator[Speech]:
         return (heard for heard in self.listen(time, samples) if isinstance(heard, Speech))
 
     def listen(self, time: float, samples: Samples) -> Iterator[Speech | Activity]:
         """The speech, and between it the segmenter's word on whether anybody is speaking."""
-        if time > self._tape.end + GAP_SECONDS:
+        if time > self._audio.end + GAP_SECONDS:
             yield from self.finish()
             self._restart(time)
-        elif time < self._tape.end - GAP_SECONDS:  # sent again, after a reconnect
-            samples = samples[round((self._tape.end - time) * RATE) :]
+        elif time < self._audio.end - GAP_SECONDS:  # sent again, after a reconnect
+            samples = samples[round((self._audio.end - time) * RATE) :]
         while len(samples):
-            room = HOP_SAMPLES - self._tape.length % HOP_SAMPLES
-            self._tape.append(samples[:room])
+            room = HOP_SAMPLES - self._audio.length % HOP_SAMPLES
+            self._audio.append(samples[:room])
             samples = samples[room:]
-            if self._tape.length % HOP_SAMPLES == 0 and self._segment():
+            if self._audio.length % HOP_SAMPLES == 0 and self._segment():
                 yield from self._hop()
-                yield Activity(self._tape.end, max(self._tape.start, self._floor.spoken_until))
+                yield Activity(self._audio.end, max(self._audio.start, self._speakers.spoken_until))
 
     def finish(self) -> Iterator[Speech]:
         """Report the speech that is under way, as if silence followed."""
-        end = self._tape.end
-        if self._tape.last(RATE).any():
+        end = self._audio.end
+        if self._audio.last(RATE).any():
             yield from self.hear(end, np.zeros(4 * HOP_SAMPLES, np.float32))
-        while stretch := self._floor.current():
+        while stretch := self._speakers.current():
             yield from self._release(stretch, self._reading(stretch, whole=True))
         self._restart(end)
 
     def _restart(self, time: float) -> None:
-        self._tape, self._floor = Tape(time), Floor()
+        self._audio, self._speakers = AudioBuffer(time), SpeakerActivity()
         self._unread_hops = 0
         self._announced = self._is_held = False
         self._read_at = -np.inf
@@ -117,38 +122,38 @@ class Listener:
     def _segment(self) -> bool:
         """Run the segmenter, unless it may rest for this hop."""
         self._unread_hops = hops = self._unread_hops + 1
-        now, newest = self._tape.end, self._tape.last(hops * HOP_SAMPLES)
-        is_idle = now - max(self._tape.start, self._floor.spoken_until) > IDLE_SECONDS
-        is_idle = is_idle and loudness(newest).max() <= STIR * self._tape.last(3 * RATE).std()
+        now, newest = self._audio.end, self._audio.last(hops * HOP_SAMPLES)
+        is_idle = now - max(self._audio.start, self._speakers.spoken_until) > IDLE_SECONDS
+        is_idle = is_idle and loudness(newest).max() <= STIR * self._audio.last(3 * RATE).std()
         if hops < (IDLE_HOPS if is_idle else LAZY_HOPS) and not self._may_have_paused():
             return False
         self._unread_hops = 0
-        self._floor.update(now, self._segmenter.activity(self._tape.last(WINDOW_SAMPLES)), hops)
+        self._speakers.update(now, self._segmenter.activity(self._audio.last(WINDOW_SAMPLES)), hops)
         return True
 
     def _hop(self) -> Iterator[Speech]:
-        while (stretch := self._floor.current()) and stretch.closed:
+        while (stretch := self._speakers.current()) and stretch.closed:
             if self._is_leftover(stretch):
-                self._floor.release(stretch.end, stretch.lane)
+                self._speakers.release(stretch.end, stretch.lane)
                 continue
             reading = self._reading(stretch, whole=True)
             if self._may_carry_on(stretch, reading):
                 self._early = reading
                 if not self._is_held:
                     self._is_held = True
-                    self._floor.bridge(stretch, HESITATION_SECONDS)
+                    self._speakers.bridge(stretch, HESITATION_SECONDS)
                     yield self._speech(stretch, so_far=reading.words)
                 return
             yield from self._release(stretch, reading)
         self._is_held = False
-        for under in self._floor.overlapped():
+        for under in self._speakers.overlapped():
             yield self._speech(under, (Clause(under.start, under.end, ""),))
         if stretch is not None:
             yield from self._follow(stretch)
 
     def _follow(self, stretch: Stretch) -> Iterator[Speech]:
         """Speech that is under way."""
-        now, length = self._tape.end, stretch.end - stretch.start
+        now, length = self._audio.end, stretch.end - stretch.start
         if now - stretch.end > 0.1:  # a pause may have begun
             if now - stretch.end >= TAIL_SECONDS and self._may_have_paused(TAIL_SECONDS):
                 self._early = self._reading(stretch, whole=True)
@@ -166,27 +171,27 @@ class Listener:
     def _may_open_with_a_name(self, stretch: Stretch) -> bool:
         last = self._last.stretch if self._last else None
         goes_on = last and last.lane == stretch.lane
-        is_new = not goes_on or stretch.start - self._floor.released > NEW_TURN_LULL_SECONDS
+        is_new = not goes_on or stretch.start - self._speakers.released > NEW_TURN_LULL_SECONDS
         return bool(is_new and self.names and self.names.hint and not self.is_hurried)
 
     def _may_carry_on(self, stretch: Stretch, reading: _Reading) -> bool:
         is_short = stretch.end - stretch.start < FIRST_READ_SECONDS  # it will be read again, whole
-        is_recent = self._tape.end - stretch.end < HESITATION_SECONDS
-        is_unanswered = self._floor.spoken_until <= stretch.end
+        is_recent = self._audio.end - stretch.end < HESITATION_SECONDS
+        is_unanswered = self._speakers.spoken_until <= stretch.end
         return is_short and is_recent and is_unanswered and not is_finished(reading.words)
 
     def _is_leftover(self, stretch: Stretch) -> bool:
         """Whisper makes up a sentence for such a scrap."""
         length = stretch.end - stretch.start
-        follows = self._cut_at is None and stretch.start - self._floor.released < 0.05
-        is_late = self._tape.end - stretch.end > 2
+        follows = self._cut_at is None and stretch.start - self._speakers.released < 0.05
+        is_late = self._audio.end - stretch.end > 2
         return (length < GHOST_SECONDS and is_late) or (length < SLIVER_SECONDS and follows)
 
     def _may_have_paused(self, seconds: float = PAUSE_SAMPLES / RATE) -> bool:
-        if (stretch := self._floor.current()) is None:
+        if (stretch := self._speakers.current()) is None:
             return False
-        spoken = self._tape.between(stretch.start, stretch.end)
-        newest = self._tape.last(round(seconds * RATE))
+        spoken = self._audio.between(stretch.start, stretch.end)
+        newest = self._audio.last(round(seconds * RATE))
         return not len(spoken) or newest.std() < HUSH * spoken.std()
 
     def _reading(self, stretch: Stretch, whole: bool) -> _Reading:
@@ -194,14 +199,14 @@ class Listener:
         if whole and early and early.fits(stretch):
             return early
         resumed = self._cut_at is not None and stretch.start - self._cut_at < 0.05
-        lull = stretch.start - self._floor.released - TAIL_SECONDS
+        lull = stretch.start - self._speakers.released - TAIL_SECONDS
         lead = 0.03 if resumed else min(max(lull, LEAD_SECONDS), LEAD_AFTER_LULL_SECONDS)
-        origin = max(self._tape.start, stretch.start - lead)
-        samples = self._tape.between(origin, stretch.end + TAIL_SECONDS)
+        origin = max(self._audio.start, stretch.start - lead)
+        samples = self._audio.between(origin, stretch.end + TAIL_SECONDS)
         try:
             words = self._recogniser.words(samples, not whole, self.names)
         except Exception:
-            self._floor.release(stretch.end, stretch.lane)  # or it would fail again at every hop
+            self._speakers.release(stretch.end, stretch.lane)  # or it would fail again at every hop
             raise
         if self._last and stretch.start < self._last.stretch.end - TAIL_SECONDS:
             words = without_repeat(words, self._last.words)
@@ -221,8 +226,8 @@ class Listener:
         yield from self._release(cut, _Reading(cut, reading.origin, words[:count]), whole=False)
 
     def _release(self, stretch: Stretch, reading: _Reading, whole: bool = True) -> Iterator[Speech]:
-        start, end = max(stretch.start, self._tape.start), stretch.end
-        self._floor.release(end, stretch.lane)
+        start, end = max(stretch.start, self._audio.start), stretch.end
+        self._speakers.release(end, stretch.lane)
         self._announced = self._is_held = False
         self._cut_at, self._last = None if whole else end, reading
         if end > start and (
@@ -233,13 +238,13 @@ class Listener:
     def _speech(
         self, stretch: Stretch, clauses: tuple[Clause, ...] = (), so_far: Sequence[Word] = ()
     ) -> Speech:
-        samples = self._tape.between(stretch.start, stretch.end)
+        samples = self._audio.between(stretch.start, stretch.end)
         return Speech(
             stretch,
             self._voices.voice(alone(samples, stretch)),
             samples,
             clauses,
-            heard_at=self._tape.end,
+            heard_at=self._audio.end,
             so_far=" ".join(word.text for word in so_far),
             loudness=loudness(samples),
             rise=final_rise(samples) if stretch.closed else None,

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidecue_models.files.cache import loading
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.runtime import OnnxModel
-from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
 
 WINDOW_SAMPLES = 5 * RATE

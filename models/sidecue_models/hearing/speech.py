@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from sidecue_models.hearing.acoustics import Array
-from sidecue_models.hearing.floor import Stretch
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
+from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.hearing.words import SENTENCE_ENDS, Word
 

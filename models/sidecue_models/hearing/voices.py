@@ -10,10 +10,10 @@ import numpy as np
 from sidecue_models.files.cache import loading
 from sidecue_models.files.wheels import Wheel
 from sidecue_models.hearing.acoustics import Array, mel_spectrum, pitches
-from sidecue_models.hearing.nearness import dryness
+from sidecue_models.hearing.audio_buffer import RATE, Samples
+from sidecue_models.hearing.reverberation import dryness
 from sidecue_models.hearing.runtime import OnnxModel
 from sidecue_models.hearing.segmentation import load_pyannote
-from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.settings import ModelSettings
 
 WHEEL = Wheel(

@@ -11,7 +11,7 @@ import numpy as np
 from sidecue_models.files.cache import announce, build_once, loading
 from sidecue_models.files.child_process import in_child_process
 from sidecue_models.files.hub import model_folder
-from sidecue_models.hearing.tape import RATE, Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.settings import ModelSettings
 
 MEL_HOP, MEL_SPAN = 160, 400  # samples

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
 
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.name_candidates import SENTENCE_ENDS, Transcript
 from sidecue_models.hearing.name_spotting import fitted
 from sidecue_models.hearing.names import WearerNames, is_opening_verb
-from sidecue_models.hearing.tape import RATE, Samples
 from sidecue_models.hearing.whisper import (
     GARBLED_LOGPROB,
     MEL_HOP,

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from sidecue_models.hearing.acoustics import LOUDNESS_HOP, loudness
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.speech import Speech
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
 

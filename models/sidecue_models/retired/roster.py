@@ -11,7 +11,7 @@ from typing import TypeVar
 from scipy.special import softmax
 
 from sidecue_models.events import Merged
-from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.hearing.speech import Speech
 from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.players import WEARER

@@ -1,10 +1,10 @@
 """The first moments of somebody's speech, before the listener has anything to report of it."""
 
-from sidecue_models.hearing.floor import Stretch
+from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer, Samples
 from sidecue_models.hearing.interfaces import SpeakerEmbedding
 from sidecue_models.hearing.listener import GAP_SECONDS
+from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.hearing.speech import Activity, Speech
-from sidecue_models.hearing.tape import RATE, Samples, Tape
 
 SOUNDING_SECONDS = 0.2  # speech that was heard this lately has not stopped
 SHORTEST_SECONDS = 0.3  # a voice model needs about this much, and lips need three frames
@@ -16,12 +16,12 @@ class Onsets:
     """Each look costs one pass of the voice model. Nothing is learnt from it, or traced."""
 
     def __init__(self, voices: SpeakerEmbedding, time: float) -> None:
-        self._voices, self._tape = voices, Tape(time)
+        self._voices, self._tape = voices, AudioBuffer(time)
         self._began = time  # the speech under way began no earlier
 
     def hear(self, time: float, samples: Samples) -> None:
         if abs(time - self._tape.end) > GAP_SECONDS:
-            self._tape, self._began = Tape(time), time
+            self._tape, self._began = AudioBuffer(time), time
         self._tape.append(samples)
 
     def note(self, speech: Speech) -> None:

@@ -6,8 +6,8 @@ import hashlib
 import numpy as np
 
 from sidecue_models.errors import DataError
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.interfaces import SpeakerEmbedding
-from sidecue_models.hearing.tape import RATE
 from sidecue_models.people.voice_space import VoicePrint, VoiceSpace
 
 MOST_CHARACTERS = 8192  # room for 1,500 axes

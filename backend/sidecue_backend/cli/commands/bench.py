@@ -25,7 +25,7 @@ from sidecue_bridge.protocol import Hello, Wearer
 from sidecue_bridge.recording import AUDIO, Recording, Sound
 from sidecue_models.evaluation.plain import FRAMES, TURNS, Plain
 from sidecue_models.events import Turn
-from sidecue_models.hearing.tape import Samples, Tape
+from sidecue_models.hearing.audio_buffer import AudioBuffer, Samples
 from sidecue_models.seeing.finder import FaceFollower
 from sidecue_models.stages import Stages
 
@@ -99,7 +99,7 @@ def _stage_by_stage(stages: Stages, recording: Recording, fps: float, names: lis
 
     It never runs ahead of real time, so that work done while people speak has its usual start.
     """
-    timed, tape, spent = _Timed(), Tape(0), deque[tuple[float, float]](maxlen=1000)
+    timed, audio, spent = _Timed(), AudioBuffer(0), deque[tuple[float, float]](maxlen=1000)
     session = Session(stages, Hello(token="bench", audio=AUDIO, wearer=Wearer(names=names)))
 
     def timing(stage: str, work: Callable[..., Any]) -> Callable[..., Any]:
@@ -132,13 +132,13 @@ def _stage_by_stage(stages: Stages, recording: Recording, fps: float, names: lis
                 session.feed(session.look(item.time, item.jpeg()))
                 timed.frames.append(item.image)
                 continue
-            tape.append(samples := np.frombuffer(item.pcm, "<i2") / np.float32(2**15))
+            audio.append(samples := np.frombuffer(item.pcm, "<i2") / np.float32(2**15))
             began, events = perf_counter(), session.feed(Audio(item.time, samples))
             list(session.tell(events, None))
             spent.append((item.complete_at, perf_counter() - began))
             for turn in (event for event in events if isinstance(event, Turn)):
                 timed.decisions.append(sum(took for time, took in spent if time >= turn.end))
-                timed.last.append((turn, tape.between(turn.start, turn.end)))
+                timed.last.append((turn, audio.between(turn.start, turn.end)))
     return timed
 
 

@@ -9,7 +9,7 @@ RATE = 16_000
 KEPT_SECONDS = 30
 
 
-class Tape:
+class AudioBuffer:
     def __init__(self, start: float) -> None:
         self.start = start
         self.length = 0  # samples ever appended
@@ -24,11 +24,11 @@ class Tape:
         self.length += len(samples)
 
     def last(self, count: int) -> Samples:
-        """Exactly `count` samples, with silence for the time before the tape began."""
+        """Exactly `count` samples, with silence for the time before the first."""
         return self._ring[np.arange(self.length - count, self.length) % len(self._ring)]
 
     def between(self, start: float, end: float) -> Samples:
-        """As much of the span as is on the tape."""
+        """As much of the span as is still held."""
         oldest = max(0, self.length - len(self._ring))
         first, last = np.clip(
             np.round(np.subtract((start, end), self.start) * RATE).astype(int), oldest, self.length

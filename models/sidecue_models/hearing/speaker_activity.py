@@ -1,4 +1,4 @@
-"""Who holds the floor: turns the segmenter's sliding windows into stretches of one voice."""
+"""Who is speaking when: turns the segmenter's sliding windows into stretches of one voice."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.segmentation import STEP_SAMPLES
-from sidecue_models.hearing.tape import RATE
 
 STEP = STEP_SAMPLES / RATE
 HOP_FRAMES = 7
@@ -34,7 +34,7 @@ class Stretch:
     shared: tuple[tuple[float, float], ...] = ()  # the spans in which somebody else speaks too
 
 
-class Floor:
+class SpeakerActivity:
     """Each moment of speech is offered until `release` passes it, and never after."""
 
     def __init__(self) -> None:

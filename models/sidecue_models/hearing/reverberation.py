@@ -3,7 +3,7 @@
 import numpy as np
 
 from sidecue_models.hearing.acoustics import power_spectrum
-from sidecue_models.hearing.tape import Samples
+from sidecue_models.hearing.audio_buffer import Samples
 
 WINDOW, HOP = 256, 128
 OCTAVES = [2, 8, 16, 32, 64]  # in bins of 62.5 Hz, up to what 8 kHz sound holds
