@@ -21,8 +21,9 @@ from tools.scenes.camera import watched
 from tools.scenes.catalogue import entries, is_lively
 from tools.scenes.conversations import seeded
 from tools.scenes.faces import TRAINING_FACES
+from tools.scenes.folds import fold_of
 from tools.scenes.record import sound_of
-from tools.scenes.takes import Take, fold_of, in_order, recorded
+from tools.scenes.takes import Take, in_order, recorded
 
 from sidecue_models import trace
 from sidecue_models.datasets.ami import read_meeting
@@ -119,7 +120,7 @@ def filmed(take: Take) -> Dialogue:
 
 def live_dialogues() -> Iterator[tuple[Take, Dialogue]]:
     """Each script once, and each stretch of a meeting from two of its seats."""
-    for i, path in enumerate(recorded("everyday")):
+    for i, path in enumerate(p for p in recorded("everyday") if "+" not in p.stem):
         if i < FILMED_SCRIPTS:
             yield (take := Take(path, fps=0)), filmed(take)
         else:

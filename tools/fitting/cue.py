@@ -14,7 +14,8 @@ from tools.fitting.boosting import boost
 from tools.fitting.playing import Played, play
 from tools.scenes import WORK
 from tools.scenes.conversations import seeded
-from tools.scenes.takes import FOLDS, Take, recorded
+from tools.scenes.folds import FOLDS
+from tools.scenes.takes import Take, recorded
 
 from sidecue_accessibility import thresholds
 from sidecue_models.fitted import FOLDER
@@ -34,19 +35,25 @@ WAITS_SIGNS = dict.fromkeys(("asks", "asks in remark", "question mark", "rise", 
 
 
 def takes() -> Iterator[Take]:
-    for path in recorded("everyday", "everyday-kokoro", "meetings"):
-        is_meeting = Take(path).is_meeting
-        for number in range(2 if is_meeting else 6):
-            is_enrolled, is_silent = seeded(path.stem, number).random(2) < (0.3, 0.2 * is_meeting)
-            fps, is_lively = (
-                (10, 5, 5)[number % 3],
-                number % 3 == 2 or (is_meeting and "+1" in path.stem),
-            )
-            yield Take(path, number, fps, is_enrolled, is_lively, is_silent)
-        yield Take(path, fps=0, is_enrolled=True)
-        if not is_meeting or "+" not in path.stem:
-            yield Take(path, fps=0)
-            yield Take(path, fps=0.2, is_enrolled=True)
+    for path in recorded("everyday", "everyday-kokoro"):
+        enrolled = seeded(path.stem, "enrolled").random(4) < 0.25
+        if "+" not in path.stem:  # as it was written
+            yield Take(path, 0, 5)
+            yield Take(path, 0, 0, is_enrolled=True)
+            yield Take(path, 1, 5, enrolled[0], reworded=0)
+            yield Take(path, 4, 0.2, is_enrolled=True, reworded=0.3)
+            yield Take(path, 5, 0, reworded=1, kept=0.25)
+            yield Take(path, 6, 0, reworded=0.3)
+        else:
+            yield Take(path, 0, 0, is_enrolled=True, reworded=0)
+        yield Take(path, 2, 5, enrolled[1], is_lively=True)
+        yield Take(path, 3, 5, enrolled[2], is_lively=enrolled[3], reworded=0.5)
+    for path in recorded("meetings"):
+        is_enrolled, is_silent, is_lively = seeded(path.stem).random(3) < (0.3, 0.25, 0.4)
+        yield Take(path, 0, 5)
+        yield Take(path, 1, 5, is_enrolled, is_lively, is_silent)
+        if "+" not in path.stem:
+            yield Take(path, 0, 0, is_enrolled=True)
 
 
 def fit(played: list[Played]) -> tuple[Trees, Trees]:

@@ -7,7 +7,8 @@ from functools import cache, cached_property
 import numpy as np
 import score
 from tools.fitting.wording import without
-from tools.scenes.takes import Take, fold_of
+from tools.scenes.folds import fold_of
+from tools.scenes.takes import Take
 
 from sidecue_backend.session.presenter import Presenter
 from sidecue_bridge.protocol import Hello
@@ -71,7 +72,9 @@ class Played:
         take = self.take
         sight = "camera" if take.fps else "sound, enrolled" if take.is_enrolled else "sound"
         sight = "stills, enrolled" if 0 < take.fps < 1 else sight
-        return f"{'meetings' if take.is_meeting else 'everyday'}, {sight}"
+        talk = "everyday" if "+" not in take.path.stem else "everyday from other seats"
+        talk = "meetings" if take.is_meeting else "reworded" if take.reworded else talk
+        return f"{talk}, {sight}"
 
     @property
     def fold(self) -> int:

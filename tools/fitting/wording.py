@@ -18,8 +18,9 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from tools.scenes import DATA, WORK
 from tools.scenes.catalogue import TRAINING_MEETINGS
+from tools.scenes.folds import FOLDS, fold_of
+from tools.scenes.rewording import phrases
 from tools.scenes.script import SCRIPTS, Script
-from tools.scenes.takes import FOLDS, fold_of
 
 from sidecue_models.cue.wording import BUCKETS, HEADS, NAME, name_grams, sentence_grams, tokens
 from sidecue_models.datasets.ami import read_meeting
@@ -27,24 +28,21 @@ from sidecue_models.fitted import FOLDER
 
 WITHOUT_GAZE = ("ES2008b", "ES2009c", "ES2009d", "TS3005b")
 HEARD_GAME = "a72110ac"  # it is `game-night.flac`
+PHRASES = ("requests", "remarks", "to-group", "elsewhere", "calls", "mentions")
 NOT_HERE = ("phone", "audience", "self", "pet")
 WRITTEN = 6.0  # the weight of an everyday sentence, against one of the corpora's far larger number
 Example = tuple[str, str, bool, float]  # a head, the words, the answer and the weight
 
 
-def written() -> Iterator[Example]:
-    def phrases(name: str) -> list[str]:
-        text = (SCRIPTS.parent / "phrases" / f"{name}.txt").read_text(encoding="utf-8")
-        return text.replace("@", NAME).splitlines()
-
-    for kind in ("requests", "remarks", "to-group", "elsewhere"):
-        for text in phrases(kind):
-            if kind in ("requests", "remarks"):
-                yield "asks", text, kind == "requests", WRITTEN
-            yield "to several", text, kind == "to-group", WRITTEN
-            yield "to nobody here", text, kind == "elsewhere", WRITTEN
-    for kind in ("calls", "mentions"):
-        yield from (("calls", text, kind == "calls", WRITTEN) for text in phrases(kind))
+def of_phrase(kind: str, text: str) -> Iterator[Example]:
+    text = text.replace("@", NAME)
+    if kind in ("calls", "mentions"):
+        yield "calls", text, kind == "calls", WRITTEN
+        return
+    if kind in ("requests", "remarks"):
+        yield "asks", text, kind == "requests", WRITTEN
+    yield "to several", text, kind == "to-group", WRITTEN
+    yield "to nobody here", text, kind == "elsewhere", WRITTEN
 
 
 def of_script(script: Script) -> Iterator[Example]:
@@ -99,7 +97,8 @@ def without(fold: int) -> Path:
 def main() -> None:
     sources = {p.stem: [*of_script(Script.read(p))] for p in sorted(SCRIPTS.glob("train/*"))}
     sources |= {name: [*of_meeting(name)] for name in (*TRAINING_MEETINGS, *WITHOUT_GAZE)}
-    always = [*written(), *corpora()]
+    sources |= {text: [*of_phrase(kind, text)] for kind in PHRASES for text in phrases(kind)}
+    always = [*corpora()]
     for fold in (*range(FOLDS), None):
         kept = (each for name, each in sources.items() if fold_of(name) != fold)
         examples = [*always, *chain.from_iterable(kept)]

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 from tools.scenes import speech
 from tools.scenes.conversations import Scene, acted, annotations, meeting, reading, seeded
-from tools.scenes.faces import HELD_OUT_FACES, TRAINING_FACES
+from tools.scenes.faces import HELD_OUT_FACES
 from tools.scenes.room import HELD_OUT_NOISES, TRAINING_NOISES, Room
 from tools.scenes.script import SCRIPTS, Script
 
@@ -58,9 +58,10 @@ def everyday() -> Iterator[Entry]:
 
 
 def everyday_kokoro() -> Iterator[Entry]:
+    """The last of the training scripts, which `everyday` leaves."""
     for script in _scripts("train")[::-1]:
         made = partial(_spoken, script, speech.KOKORO_TRAINING)
-        yield Entry(script.title, made, _training_room, faces=TRAINING_FACES)
+        yield Entry(script.title, made, _training_room)
 
 
 def everyday_test() -> Iterator[Entry]:

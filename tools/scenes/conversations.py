@@ -15,6 +15,7 @@ from tools.scenes.script import Line, Script
 from tools.scenes.speech import PIPER
 
 from sidecue_models.hearing.audio_buffer import RATE, Samples
+from sidecue_models.referent.mentions import called_name
 
 EVERYONE = ["wearer", "group", "everyone"]  # the scorer takes three addressees for the group
 Say = Callable[[str, str], Samples]  # from a role and its words
@@ -35,22 +36,23 @@ class Scene:
     gaze: dict[str, list[tuple]] = field(default_factory=dict)  # a meeting's own
 
     def seen_by(self, wearer: str, rng: np.random.Generator) -> "Scene":
-        """The same meeting through the glasses of whoever sat in another seat."""
-        others = [role for role in ("wearer", *SEATS) if role != wearer]
-        moved = {
-            wearer: "wearer",
-            **dict(zip(rng.permutation(others).tolist(), SEATS, strict=True)),
-        }
-        turns = [
-            replace(turn, speaker=moved[turn.speaker], to=turn.to and [moved[x] for x in turn.to])
-            for turn in self.turns
-        ]
+        """The same talk through the glasses of whoever sat in another seat."""
+        others = [role for role in ("wearer", *self.seats) if role != wearer]
+        moved = dict(zip(rng.permutation(others).tolist(), self.seats, strict=True))
+        moved = {role: role for role in self.tracks} | moved | {wearer: "wearer"}
+
+        def addressees(to: list[str] | None) -> list[str] | None:
+            return to if to in (None, EVERYONE) else [moved.get(role, role) for role in to]
+
+        turns = [replace(t, speaker=moved[t.speaker], to=addressees(t.to)) for t in self.turns]
+        calls = (called_name(turn.text) for turn in turns if turn.to == ["wearer"] and self.name)
+        name = next(filter(None, calls), None)
         gaze = {
             moved[role]: [(start, end, moved.get(at, at)) for start, end, at in looks]
             for role, looks in self.gaze.items()
         }
         tracks = {moved[role]: track for role, track in self.tracks.items()}
-        return replace(self, turns=turns, tracks=tracks, gaze=gaze)
+        return replace(self, turns=turns, tracks=tracks, gaze=gaze, name=name)
 
 
 def acted(script: Script, say: Say, is_lively: bool) -> Scene:

@@ -8,7 +8,7 @@ What is already there is left, so it can be stopped and started, and run on seve
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -102,20 +102,23 @@ def main(name: str) -> None:
             with closing(Detectors(settings)) as detectors:
                 seen = watched(scene, sound, entry.faces, is_lively(entry.title), detectors)
                 heard = list(in_order(seen, heard))
-        for take, seat in enumerate(scene.seats if scene.gaze and entry.has_words else (), start=1):
+        save(folder / entry.title, scene, heard)
+
+    def record_other_seats(entry: Entry) -> None:
+        scene, heard = entry.scene(), [*trace.read_records(folder / f"{entry.title}{trace.SUFFIX}")]
+        for take, seat in reversed([*enumerate(scene.seats, start=1)]):
             other = scene.seen_by(seat, seeded(entry.title, seat))
             again = retaken(heard, sound_of(entry, other, take), voices)
             save(folder / f"{entry.title}+{take}", other, again)
-        save(folder / entry.title, scene, heard)
 
     for entry in entries(name):
-        try:
-            with FileLock(folder / f"{entry.title}.lock", timeout=0):
-                if not (folder / f"{entry.title}.json").exists():
-                    record(entry)
-                    print(entry.title, flush=True)
-        except Timeout:
-            continue
+        with suppress(Timeout), FileLock(folder / f"{entry.title}.lock", timeout=0):
+            if not (folder / f"{entry.title}.json").exists():
+                record(entry)
+            wants_seats = entry.has_words and not entry.faces
+            if wants_seats and not (folder / f"{entry.title}+1.json").exists():
+                record_other_seats(entry)
+            print(entry.title, flush=True)
 
 
 if __name__ == "__main__":

@@ -2,28 +2,21 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, fields
+from functools import cache, cached_property, partial
 from heapq import merge
 from pathlib import Path
 
 from reenact import Turn
-from tools.scenes import WORK
+from tools.scenes import WORK, rewording
 from tools.scenes.conversations import seeded
 from tools.scenes.faces import sightings
+from tools.scenes.folds import fold_of
 from tools.scenes.gaze import Manner, gaze_of
 
 from sidecue_models import trace
 from sidecue_models.hearing.speech import Activity, Speech
 from sidecue_models.seeing.sighting import Sighting
-
-FOLDS = 4
-SERIES = ("IS1001", "IS1006", "ES2008", "TS3005")
-
-
-def fold_of(source: str) -> int:
-    """Of a script or a meeting. The same people recur in a series, so a series stays together."""
-    return SERIES.index(source[:6]) if source[:6] in SERIES else seeded(source, 0).integers(FOLDS)
 
 
 @dataclass(frozen=True)
@@ -35,12 +28,16 @@ class Take:
     is_lively: bool = False
     is_silent: bool = False  # the wearer's speech is left out
     is_filmed: bool = False  # the sightings are the trace's own, from real pixels
+    # Piper's voices in a bad room are harder to make out than most people at a table. So here, a
+    # clause that is one whole turn has the true words, and this share of those are other words.
+    reworded: float | None = None
+    kept: float = 1  # the share of the turns that are heard at all
 
     @property
     def source(self) -> str:
         """The script or the meeting. All the takes of one stay on one side of any split."""
         title = self.path.stem
-        return title.split("-")[0] if self.is_meeting else title
+        return title.split("-" if self.is_meeting else "+")[0]
 
     @property
     def is_meeting(self) -> bool:
@@ -50,9 +47,19 @@ class Take:
     def truth(self) -> dict:
         return _truth(self.path)
 
-    @property
+    @cached_property
     def turns(self) -> list[dict]:
-        return [t for t in self.truth["turns"] if not (self.is_silent and t["speaker"] == "wearer")]
+        rng, found = seeded(self.path.stem, self.number, "words"), []
+        heard = [c for r in _records(self.path) if isinstance(r, Speech) for c in r.clauses]
+        for turn in self.truth["turns"]:
+            is_own = turn["speaker"] == "wearer"
+            if self.reworded and not is_own and rng.random() < self.reworded:
+                is_whole = any(rewording.is_whole(turn, c.start, c.end) for c in heard)
+                fold = fold_of(self.source)
+                turn = rewording.reworded(turn, self.truth, fold, rng) if is_whole else turn
+            if not (self.is_silent and is_own) and rng.random() < self.kept:
+                found.append(turn)
+        return found
 
     @property
     def names(self) -> list[str]:
@@ -69,17 +76,21 @@ class Take:
             seen = [record for record in _records(self.path) if isinstance(record, Sighting)]
         elif self.fps:
             manner = Manner.lively(rng) if self.is_lively else Manner()
-            turns = [Turn(**turn) for turn in truth["turns"]]
+            turns = [Turn(*(turn[field.name] for field in fields(Turn))) for turn in self.turns]
             gaze = truth["gaze"] or gaze_of(turns, truth["seats"], manner, rng)
             seen = sightings(truth, gaze, self.fps, self.is_lively, rng)
         heard = (record for record in _records(self.path) if not isinstance(record, Sighting))
-        yield from in_order(seen, self._without_wearer(heard) if self.is_silent else heard)
+        if self.reworded is not None:
+            worded = partial(rewording.with_words_of, self.turns)
+            heard = (worded(each) if isinstance(each, Speech) else each for each in heard)
+        is_thinned = self.is_silent or self.kept < 1
+        yield from in_order(seen, self._of_kept_turns(heard) if is_thinned else heard)
 
-    def _without_wearer(self, heard: Iterable[Speech | Activity]) -> Iterator[trace.Percept]:
+    def _of_kept_turns(self, heard: Iterable[Speech | Activity]) -> Iterator[trace.Percept]:
         for record in heard:
             if isinstance(record, Speech):
                 span = record.stretch.start, record.stretch.end
-                if speaker_of([span], self.truth["turns"]) == "wearer":
+                if speaker_of([span], self.truth["turns"]) != speaker_of([span], self.turns):
                     continue
             elif speaker_of([(record.spoken_until - 0.3, record.spoken_until)], self.turns) is None:
                 ends = [turn["end"] for turn in self.turns if turn["end"] < record.spoken_until]

@@ -1,0 +1,92 @@
+"""How many cues are right, and how many questions are cued, on scenes that nothing was fitted on.
+
+    python -m tools.scenes.record everyday-test
+    python -m tools.scenes.record meetings-test
+    python -m benchmarks.cues [--no-vlm] [everyday | meetings]
+
+It plays their traces through the live identity and cue code, at batch pace.
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+import score
+from tools.fitting.playing import told
+from tools.scenes.takes import Take, recorded
+
+from sidecue_models.cue.model import CueModel
+from sidecue_models.hearing.names import WearerNames
+from sidecue_models.interpreter import Interpreter
+from sidecue_models.people.identifier import Identifier, SpeakerModel
+from sidecue_models.referent.model import Referent
+from sidecue_models.settings import ModelSettings
+
+LONG_TURN_SECONDS, RESAMPLES = 3, 2000
+ROWS = {
+    "everyday": {
+        "Everyday talk, name set, not enrolled": {"is_filmed": True},
+        "The same, no camera, enrolled": {"fps": 0, "is_enrolled": True},
+        "The same, no camera, not enrolled": {"fps": 0},
+    },
+    "meetings": {"Whole IS1008 meetings": {}},
+}
+Scene = tuple[dict, list[dict]]
+
+
+def played(take: Take, speakers: SpeakerModel, referent: Referent | None, cue: CueModel) -> Scene:
+    interpreter = Interpreter(Identifier(speakers), WearerNames(take.names), referent, cue)
+    return take.truth, told(e for percept in take.percepts() for e in interpreter.take(percept))
+
+
+def counts(scene: Scene) -> list[int]:
+    """The right cues, the cues, the questions cued and the questions."""
+    found = score.score([scene])
+    pairs = (found["precision"], found["cues"]), (found["question_recall"], found["questions"])
+    return [n for share, whole in pairs for n in (round((share or 0) * whole), whole)]
+
+
+def share(by_scene: np.ndarray) -> str:
+    """With a 95% interval from resampling whole scenes, since a scene's errors go together."""
+    draws = np.random.default_rng(0).choice(by_scene, (RESAMPLES, len(by_scene))).sum(axis=1)
+    low, high = np.percentile(draws[:, 0] / np.maximum(draws[:, 1], 1), [2.5, 97.5])
+    part, whole = by_scene.sum(axis=0)
+    return f"{part} of {whole}, {part / max(whole, 1):.2f} ({low:.2f} to {high:.2f})"
+
+
+def leads(scene: Scene) -> Iterator[float]:
+    """How long before a long turn to the wearer ended its first cue came."""
+    (truth, messages), cued = scene, []
+    for cue in (message for message in messages if message.get("kind") in score.PERSONAL_KINDS):
+        turn = score.turn_behind(cue, truth["turns"])
+        if turn and score.is_for_wearer(turn) and turn not in cued:
+            cued.append(turn)
+            if turn["end"] - turn["start"] > LONG_TURN_SECONDS:
+                yield turn["end"] - cue["received"]
+
+
+def report(title: str, scenes: list[Scene]) -> None:
+    table, early = np.array([*map(counts, scenes)]), [x for each in scenes for x in leads(each)]
+    figures = score.score(scenes)
+    print(title, f"({sum(truth['seconds'] for truth, _ in scenes) / 60:.0f} minutes)")
+    print(f"  cues that were right: {share(table[:, :2])}")
+    print(f"  questions cued:       {share(table[:, 2:])}")
+    print(f"  on {len(early)} long turns, the median cue led by {np.median(early or [0]):.2f} s")
+    for name in ("false_cues_per_hour", "speaker_accuracy", "cue_speaker_accuracy", "delay_p50"):
+        print(f"  {name}: {figures[name]}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("kind", nargs="?", choices=ROWS)
+    parser.add_argument("--no-vlm", action="store_true", help="the cue model's trees alone")
+    options = parser.parse_args()
+    referent = None if options.no_vlm else Referent.for_listening(ModelSettings())
+    models = SpeakerModel.load(), referent, CueModel.load()
+    for kind in [options.kind] if options.kind else ROWS:
+        for title, way in ROWS[kind].items():
+            report(title, [played(Take(p, **way), *models) for p in recorded(f"{kind}-test")])
+
+
+if __name__ == "__main__":
+    main()
