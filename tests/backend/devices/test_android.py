@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from sidecue_accessibility import wording
+
 ROOT = Path(__file__).parents[3] / "clients/android_stub"
 ANDROID = "{http://schemas.android.com/apk/res/android}"
 MANIFEST = ElementTree.parse(ROOT / "app/src/main/AndroidManifest.xml")
@@ -22,6 +24,13 @@ def test_each_kind_of_foreground_service_has_its_permission():
     kinds = MANIFEST.find(".//service").get(f"{ANDROID}foregroundServiceType").split("|")
     assert "microphone" in kinds
     assert {f"android.permission.FOREGROUND_SERVICE_{kind.upper()}" for kind in kinds} <= allowed
+
+
+def test_kotlin_tells_the_wearer_what_python_does():
+    source = (ROOT / "client/src/main/kotlin/org/sidecue/client/Wording.kt").read_text()
+    texts = re.findall(r'"(.+)"', re.sub(r'" \+\s+"|"\w+" ->', "", source))
+    shared = wording.OWN_VOICE, wording.NO_LINES, wording.WITHOUT_VIDEO
+    assert {*shared, *wording.VOICE_STATES.values(), wording.unpronounceable("$name")} <= {*texts}
 
 
 def test_gradle_has_the_versions_that_maven_tested():
