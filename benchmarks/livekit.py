@@ -1,6 +1,6 @@
 """Sidecue and WhisperLiveKit in turn, on the same real sound with the same Whisper checkpoint.
 
-    uv venv ../peer && uv pip install --python ../peer whisperlivekit==0.2.26
+    uv venv ../peer && uv pip install --python ../peer whisperlivekit==0.2.26 safetensors
     python benchmarks/livekit.py ../peer ../shared/data/audio [-- FLAGS FOR WHISPERLIVEKIT]
 
 The folder holds clips such as trn05.flac, and trn-words.json with the time of each word. They are
@@ -9,6 +9,8 @@ joined and played in real time. A word has arrived when it is first shown, even 
 
 import argparse
 import asyncio
+import base64
+import gzip
 import json
 import os
 import re
@@ -23,6 +25,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import jellyfish
+import numpy as np
 from outside import percentiles, sidecue, sound_of, started, wear, with_frames
 from websockets.asyncio.client import connect
 
@@ -103,6 +106,15 @@ def by_sidecue(sound, camera):
     return heard, server.start | taken
 
 
+def alignment_heads(checkpoint):
+    """The attention heads that follow time, in Whisper's encoding. It finds none in a folder."""
+    sizes = json.loads((checkpoint / "config.json").read_bytes())
+    heads = json.loads((checkpoint / "generation_config.json").read_bytes())["alignment_heads"]
+    mask = np.zeros((sizes["decoder_layers"], sizes["decoder_attention_heads"]), bool)
+    mask[*zip(*heads, strict=True)] = True
+    return base64.b85encode(gzip.compress(mask.tobytes())).decode()
+
+
 @contextmanager
 def peer(environment, flags, sound):
     """It gets Sidecue's own int8 conversion, and the checkpoint itself for a decoder in PyTorch."""
@@ -120,6 +132,7 @@ def peer(environment, flags, sound):
         else:
             command += ["--encoder-model-path", converted(settings)]
             command += ["--decoder-model-path", checkpoint]
+            command += ["--custom-alignment-heads", alignment_heads(source)]
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         with started([*command, *flags], "/health", variables | {"HF_HUB_OFFLINE": "1"}) as server:
             yield server

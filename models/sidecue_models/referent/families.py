@@ -28,7 +28,8 @@ class SmolVLM(Backbone):
         vision, scale = parts.vision_model, parts.connector.scale_factor
         pixels = torch.from_numpy(smolvlm.pixels_of(frame)).to(self.model.device, self.model.dtype)
         grid = vision.embeddings.patch_embedding(pixels)
-        places = smolvlm.patch_positions(*grid.shape[2:], vision.embeddings.num_patches_per_side)
+        side = vision.embeddings.num_patches_per_side
+        places = smolvlm.patch_positions(grid.shape[2], grid.shape[3], side)
         positions = vision.embeddings.position_embedding(torch.from_numpy(places).to(grid.device))
         given = grid.flatten(2).transpose(1, 2) + positions
         encoded = vision.encoder(inputs_embeds=given, attention_mask=None).last_hidden_state
