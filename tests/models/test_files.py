@@ -114,7 +114,7 @@ def test_an_interrupted_build_leaves_nothing_that_looks_whole(tmp_path):
 def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
     from mediapipe.tasks.python.core import mediapipe_c_bindings
 
-    def missing(*arguments):
+    def missing(*arguments, **options):
         raise OSError("libEGL.so.1: cannot open shared object file")
 
     monkeypatch.setattr(mediapipe_c_bindings, "_shared_lib", None)
