@@ -24,7 +24,7 @@ from sidecue_backend.session.pcm import Audio
 from sidecue_bridge.protocol import Hello, Wearer
 from sidecue_bridge.recording import AUDIO
 from sidecue_models.events import Turn
-from sidecue_models.referent import asking
+from sidecue_models.referent import live
 from sidecue_models.settings import ModelSettings
 from sidecue_models.stages import Stages
 
@@ -116,7 +116,7 @@ def main():
         sound = sound_of(options.recording, options.seconds)
         pieces = with_frames(sound, options.camera or options.recording)
     with closing(Stages.load(ModelSettings())) as stages, ExitStack() as stack:
-        stack.enter_context(patch.object(asking, "_AHEAD", meter := Meter()))
+        stack.enter_context(patch.object(live, "_AHEAD", meter := Meter()))
         for stage, model, method in [
             ("segmentation", stages.segmenter, "activity"),
             ("voices", stages.voices, "voice"),

@@ -24,11 +24,11 @@ from sidecue_models.people.facing import CAMERA, in_words, looks
 from sidecue_models.people.identifier import Identified, Identifier
 from sidecue_models.people.lips import watch
 from sidecue_models.people.players import GROUP, WEARER, label
-from sidecue_models.referent.asking import Asker
 from sidecue_models.referent.frames import marks_of
+from sidecue_models.referent.live import LiveReferent
 from sidecue_models.referent.model import Referent
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 from sidecue_models.trace import Enrolled, Record, Recorder
 
 PLACE_HOLDS_SECONDS = 1.5  # after this the wearer may have turned, and no direction is given
@@ -59,8 +59,8 @@ class Interpreter:
         self.identifier, self.names = identifier, names
         self.forecasts = False  # each costs a pass of the referent model
         self.reports_speaking = False
-        self._directory, self._lookback = identifier.directory, Lookback()
-        self.asker = Asker(referent, self._lookback, self._directory) if referent else None
+        self._directory, self._lookback = identifier.directory, SightingBuffer()
+        self.asker = LiveReferent(referent, self._lookback, self._directory) if referent else None
         self._cue, self._context = cue, Context(cue.wording, self._lookback) if cue else None
         self._record = recorder or (lambda _: None)
         self._unanswered: _Unanswered | None = None

@@ -12,9 +12,9 @@ from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser
 from sidecue_models.people.identifier import SpeakerModel
 from sidecue_models.referent.frames import FRAME_SIZE
-from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.resolver import ReferentResolver
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
 from sidecue_models.trace import Recorder
@@ -62,4 +62,4 @@ class Stages:
         self.voices.voice(noise)
         self.recogniser.words(noise, timed=True)
         frame = self.referent.backbone.encode(Image.new("RGB", FRAME_SIZE))
-        Judge(self.referent).understand(Line(1, "Hello.", frames=(frame,)), [0])
+        ReferentResolver(self.referent).understand(Line(1, "Hello.", frames=(frame,)), [0])

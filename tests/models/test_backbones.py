@@ -14,10 +14,10 @@ from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.errors import ModelError
 from sidecue_models.evaluation.predict import predict
 from sidecue_models.referent.frames import FRAME_SIZE
+from sidecue_models.referent.history import CachedHistory
 from sidecue_models.referent.loading import best_device, device_for, fastest_dtype, load_backbone
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import INSTRUCTION, SYSTEM, Line, Query
-from sidecue_models.referent.reader import Reader
 from sidecue_models.referent.sequence import Branch
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import ModelSettings
@@ -67,7 +67,7 @@ def test_a_training_pack_with_its_forecasts_answers_as_the_live_path_does(backbo
     found = losses(backbone, pack, lines)
     packed = [loss.item() for loss in found.answers]
     assert packed == pytest.approx(live_losses(Referent(backbone), tmp_path), abs=1e-4)
-    (reader := Reader(backbone, window=10)).add(lines[0])
+    (reader := CachedHistory(backbone, window=10)).add(lines[0])
     second = -reader.next_speaker(DIALOGUE.players, after=[1])[2]
     assert found.forecast[1].item() == pytest.approx(second.item(), abs=1e-4)
 
@@ -164,7 +164,7 @@ def test_an_old_card_is_passed_over_and_emulated_bfloat16_is_not_used(monkeypatc
 
 
 def test_a_forecast_has_speakers_and_words_and_leaves_the_history_alone(backbone):
-    asked, left = Reader(backbone, window=10), Reader(backbone, window=10)
+    asked, left = CachedHistory(backbone, window=10), CachedHistory(backbone, window=10)
     for reader in (asked, left):
         reader.add(Line(1, "Hello."))
     speakers = asked.forecast_speakers([1, 2], turns=2)

@@ -15,9 +15,9 @@ from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.evaluation import scenes
 from sidecue_models.evaluation.figures import figures, forecast_f1
 from sidecue_models.evaluation.predict import Foreseen, Prediction, predict
-from sidecue_models.referent.judge import Verdict
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.resolver import Verdict
 from sidecue_models.settings import ModelSettings
 
 

@@ -7,8 +7,8 @@ from sidecue_models.hearing.listener import Speech
 from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.people.facing import in_words, looks
 from sidecue_models.people.lips import watch
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Face, Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 PICTURE = Image.new("RGB", (32, 18))
 
@@ -22,7 +22,7 @@ def sighting(time, faces):
 
 
 def test_lips_that_move_with_the_sound_beat_still_and_idle_ones():
-    rng, lookback = np.random.default_rng(0), Lookback()
+    rng, lookback = np.random.default_rng(0), SightingBuffer()
     loudness = rng.uniform(0, 1, 21)
     for i, loud in enumerate(loudness):
         mouths = 0.04 * loud, 0.001 * rng.random(), 0.01 * rng.random()
@@ -44,7 +44,7 @@ def test_lips_that_move_with_the_sound_beat_still_and_idle_ones():
     ],
 )
 def test_head_direction_is_put_in_words(yaw, pitch, word):
-    lookback = Lookback()
+    lookback = SightingBuffer()
     for time in (0.5, 1.5, 2.5):
         lookback.add(sighting(time, {1: face(0.2, yaw, pitch), 2: face(0.5), 3: face(0.8)}))
     lookback.add(sighting(3.1, {1: face(0.2, 90)}))  # after the turn, so it must not count

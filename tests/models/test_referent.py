@@ -12,11 +12,11 @@ from sidecue_models.errors import ModelError
 from sidecue_models.referent.classifier import Classifier
 from sidecue_models.referent.exported import ExportedBackbone
 from sidecue_models.referent.frames import FRAME_SIZE
-from sidecue_models.referent.judge import Judge
+from sidecue_models.referent.history import CachedHistory
 from sidecue_models.referent.mentions import called_name
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import SYSTEM, Line
-from sidecue_models.referent.reader import Reader
+from sidecue_models.referent.resolver import ReferentResolver
 from sidecue_models.settings import ModelSettings
 
 
@@ -36,7 +36,7 @@ def referent():
 
 
 def meaning(referent, lines):
-    judge = Judge(referent)
+    judge = ReferentResolver(referent)
     *past, last = (replace(line, start=3 * i, end=3 * i + 2) for i, line in enumerate(lines))
     for line in past:
         judge.add(line)
@@ -81,7 +81,7 @@ def test_the_exported_model_answers_as_pytorch_does(referent):
     picture = Image.effect_mandelbrot(FRAME_SIZE, (-2, -1, 1, 1), 50).convert("RGB")
 
     def answers(model):
-        judge, frames = Judge(model), (model.backbone.encode(picture),)
+        judge, frames = ReferentResolver(model), (model.backbone.encode(picture),)
         for line in [*OPENING, said(1, "Player0", "Did he bring it, Anna?")]:
             found = judge.understand(replace(line, frames=frames), [0, 4, 5])
             yield from (*found.to.values(), *found.about.values())
@@ -96,10 +96,10 @@ import sys
 from PIL import Image
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
-from sidecue_models.referent.reader import Reader
+from sidecue_models.referent.history import CachedHistory
 from sidecue_models.settings import ModelSettings
 backbone = Referent.for_listening(ModelSettings()).backbone
-reader = Reader(backbone, window=10)
+reader = CachedHistory(backbone, window=10)
 reader.add(Line(1, "Hello.", frames=(backbone.encode(Image.new("RGB", (320, 192))),)))
 print(len(reader.logits()[0]), *{"torch", "transformers", "peft"} & sys.modules.keys())
 """
@@ -130,7 +130,7 @@ def test_talk_about_the_wearer_is_not_talk_to_them(referent):
 
 def test_a_pronoun_need_not_mean_the_only_listener(referent):
     line = said(1, "Player0", "Did you hear what he said?")
-    assert Judge(referent).understand(line, [0]).about["Player0"] < 0.5
+    assert ReferentResolver(referent).understand(line, [0]).about["Player0"] < 0.5
 
 
 def test_a_new_name_goes_to_the_player_who_is_called(referent):
@@ -157,7 +157,7 @@ def test_cached_answers_equal_the_same_lines_read_afresh(referent):
     backbone = referent.backbone
     frames = (backbone.encode(Image.effect_noise((320, 192), 60).convert("RGB")),)
     lines = [replace(OPENING[0], frames=frames), OPENING[1], Line(1, "Why?", frames=frames)]
-    reader = Reader(backbone, window=10)
+    reader = CachedHistory(backbone, window=10)
     for line, logits in zip(lines, backbone.answers(backbone.read(lines).slots), strict=True):
         reader.add(line)
         assert torch.allclose(reader.answer()[0], logits, atol=1e-2)
@@ -176,7 +176,7 @@ def test_our_pixel_shuffle_equals_the_stock_one_on_a_square(referent):
 def test_old_turns_are_forgotten(referent):
     lines, answers = [Line(1 + i % 3, f"Item {i}.") for i in range(5)], []
     for given in (lines, lines[-3:]):
-        reader = Reader(referent.backbone, window=2)
+        reader = CachedHistory(referent.backbone, window=2)
         for line in given:
             reader.add(line)
             [last] = reader.answer()
@@ -185,7 +185,11 @@ def test_old_turns_are_forgotten(referent):
 
 
 def test_a_merge_rewrites_the_history(referent):
-    merged, afresh, question = Judge(referent), Judge(referent), Line(1, "Why do you say that?")
+    merged, afresh, question = (
+        ReferentResolver(referent),
+        ReferentResolver(referent),
+        Line(1, "Why do you say that?"),
+    )
     merged.understand(OPENING[0].renumbered({2: 4}), [0, 1])
     merged.rename(4, 2)
     afresh.add(OPENING[0])

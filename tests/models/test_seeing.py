@@ -13,9 +13,9 @@ from sidecue_models.people.players import colour
 from sidecue_models.referent.frames import FRAME_SIZE, marks_of, prompted_frames
 from sidecue_models.referent.style import Style
 from sidecue_models.seeing.liveness import STILL_SECONDS, Liveness
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.motion import CameraMotion
 from sidecue_models.seeing.sighting import Face
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 from sidecue_models.seeing.viewer import Viewer, decode
 
 
@@ -169,7 +169,7 @@ def test_the_eyes_add_to_the_head_where_they_show(stages, still):
 def test_a_prompted_frame_has_each_players_colour_and_marks_the_speaker(stages, still):
     seen = watch(stages, [still] * 2)[-1]
     players = dict(zip(from_left(seen), (1, 2, 5), strict=True))
-    (lookback := Lookback()).add(seen)
+    (lookback := SightingBuffer()).add(seen)
 
     def inked(speaker, player):
         [frame] = prompted_frames(lookback, 0, 1, speaker, lambda s: marks_of(s, players), Style())

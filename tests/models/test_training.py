@@ -15,21 +15,21 @@ from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_models.datasets.ami import read_meeting
 from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.evaluation.predict import Prediction
-from sidecue_models.referent.judge import Verdict
 from sidecue_models.referent.loading import load_backbone
 from sidecue_models.referent.model import CARD, CLASSIFIERS, Fitted, Referent
 from sidecue_models.referent.pooling import Pool
 from sidecue_models.referent.prompt import Line
+from sidecue_models.referent.resolver import Verdict
 from sidecue_models.referent.signals import measure
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import ModelSettings
 from sidecue_models.training import fit as fitting
+from sidecue_models.training.augmentation import with_quiet_wearers
 from sidecue_models.training.combine import fit_classifiers, fit_pool
 from sidecue_models.training.comparison import split
+from sidecue_models.training.corruption import roughen
 from sidecue_models.training.packs import Pack, plan
 from sidecue_models.training.recipe import Recipe
-from sidecue_models.training.retelling import with_quiet_wearers
-from sidecue_models.training.roughen import roughen
 from sidecue_models.training.run import train
 
 LABELS = (

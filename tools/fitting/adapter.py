@@ -41,8 +41,8 @@ from sidecue_models.people.players import MOST_PLAYERS, WEARER, number
 from sidecue_models.referent.frames import marks_of, prompted_frames
 from sidecue_models.referent.prompt import Line
 from sidecue_models.seeing.detectors import Detectors
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 from sidecue_models.settings import ModelSettings
 from sidecue_models.training.recipe import Recipe
 from sidecue_models.training.run import train
@@ -64,7 +64,7 @@ def is_held_out(take: Take) -> bool:
 
 def heard(take: Take, percepts: Iterable[trace.Percept]) -> Dialogue:
     """Each turn as the referent model is given it live, with the label of the true turn behind."""
-    names, lookback, events, samples = WearerNames(take.names), Lookback(), [], []
+    names, lookback, events, samples = WearerNames(take.names), SightingBuffer(), [], []
     interpreter = Interpreter(Identifier(SpeakerModel.load()), names, None, None)
     for percept in percepts:
         if isinstance(percept, Sighting):
@@ -83,7 +83,7 @@ def heard(take: Take, percepts: Iterable[trace.Percept]) -> Dialogue:
     return Dialogue(take.path.stem, tuple(sorted(players)), tuple(labelled), True, is_heard=True)
 
 
-def _pictures(line: Line, lookback: Lookback, players: dict[int, int]) -> tuple[bytes, ...]:
+def _pictures(line: Line, lookback: SightingBuffer, players: dict[int, int]) -> tuple[bytes, ...]:
     sighting = lookback.at(now := line.start + UNDER_WAY_SECONDS)
     if not sighting or sighting.picture is trace.NO_PICTURE:
         return ()

@@ -13,7 +13,7 @@ from sidecue_models.fitted.trees import UNKNOWN, Features
 from sidecue_models.people.identifier import Identified
 from sidecue_models.people.players import WEARER
 from sidecue_models.referent.mentions import YOU, called_name
-from sidecue_models.seeing.lookback import Lookback
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 KEPT_TURNS = 40
 RUNS_ON_SECONDS = 0.8  # one speaker's turns this close together are one remark
@@ -46,7 +46,7 @@ class Said:
 
 
 class Context:
-    def __init__(self, wording: Wording, lookback: Lookback) -> None:
+    def __init__(self, wording: Wording, lookback: SightingBuffer) -> None:
         self._wording, self._lookback = wording, lookback
         self._past: deque[Said] = deque(maxlen=KEPT_TURNS)
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from statistics import fmean, median
 
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Face, Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 BEFORE_SECONDS, ENDING_SECONDS = 1.5, 0.5
 EYE_NOISE_DEGREES = 12  # eyes that follow the head measure 0, give or take 7
@@ -12,7 +12,7 @@ STILLS_SECONDS = 3.0  # with one frame every few seconds, so old a one stands in
 
 
 def gaze_features(
-    lookback: Lookback, tracks: Collection[int], start: float, end: float, now: float
+    lookback: SightingBuffer, tracks: Collection[int], start: float, end: float, now: float
 ) -> dict[str, float]:
     """`tracks` are the speaker's, if they have a face."""
     span = lookback.between(start, now)

@@ -23,8 +23,8 @@ from sidecue_models.referent.frames import Mark, marks_of, prompted_frames
 from sidecue_models.referent.mentions import YOU
 from sidecue_models.referent.prompt import Line
 from sidecue_models.referent.style import Style
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 VIDEOS = (".mp4", ".mov", ".webm", ".mkv")
 SOUNDS = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".aac")
@@ -152,7 +152,7 @@ def read_recording(
     def marked(sighting: Sighting) -> Iterator[Mark]:
         return dropout.applied(marks_of(sighting, players), rng)
 
-    sightings, lookback, samples = watcher.sightings(video), Lookback(), []
+    sightings, lookback, samples = watcher.sightings(video), SightingBuffer(), []
     sighting = next(sightings, None)
     for turn in turns:
         while sighting and sighting.time <= turn.end:

@@ -7,9 +7,9 @@ from tqdm import tqdm
 
 from sidecue_models.datasets.pictures import Encoder
 from sidecue_models.datasets.samples import Dialogue, Sample, answer_index
-from sidecue_models.referent.judge import Judge, Verdict
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line, Query, Task
+from sidecue_models.referent.resolver import ReferentResolver, Verdict
 from sidecue_models.referent.signals import PAST_TURNS
 
 
@@ -70,7 +70,7 @@ def predict(
     results = Results()
     with tqdm(total=sum(len(d.samples) for d in dialogues), desc="Answering", unit="turn") as bar:
         for dialogue in dialogues:
-            judge = Judge(referent)
+            judge = ReferentResolver(referent)
             for turn, sample in enumerate(dialogue.samples):
                 judge.add(encoder.line(sample))
                 results.predictions += _asked(judge, dialogue, turn)
@@ -83,7 +83,7 @@ def predict(
     return results
 
 
-def _asked(judge: Judge, dialogue: Dialogue, turn: int) -> Iterator[Prediction]:
+def _asked(judge: ReferentResolver, dialogue: Dialogue, turn: int) -> Iterator[Prediction]:
     sample = dialogue.samples[turn]
     addressee = bool(sample.to or sample.yous)
     if (addressee or sample.asked) and (listeners := dialogue.listeners(sample)):

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from sidecue_models.people.players import WEARER, label
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import CAMERA_YAW, DOWN_PITCH, NEIGHBOUR_YAW, Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 # Facing the camera is worded as facing any other player is, so one lesson serves for all of them.
 CAMERA, NEAR = label(WEARER), f"near {label(WEARER)}"
@@ -23,7 +23,7 @@ Looks = tuple[Mapping[str, float], ...]  # for each part, its shares by target; 
 
 
 def looks(
-    lookback: Lookback, players: Mapping[int, int], start: float, end: float
+    lookback: SightingBuffer, players: Mapping[int, int], start: float, end: float
 ) -> dict[int, Looks]:
     """Where each player who was seen faced during a turn. `players` goes by track."""
     spans = [

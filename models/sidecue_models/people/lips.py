@@ -9,8 +9,8 @@ import numpy as np
 from sidecue_models.hearing.acoustics import LOUDNESS_HOP, loudness
 from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.speech import Speech
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 STEP_SECONDS = 0.08  # between the frames compared, so that a faster camera measures the same
 FEWEST_STEPS, ENOUGH_STEPS = 3, 8
@@ -31,7 +31,7 @@ class Glimpse:
     facing_camera: float  # share of the faces
 
 
-def watch(lookback: Lookback, speech: Speech) -> Glimpse:
+def watch(lookback: SightingBuffer, speech: Speech) -> Glimpse:
     start = speech.stretch.start
     span: list[Sighting] = []
     for sighting in lookback.between(start - 0.05, speech.stretch.end + 0.05):

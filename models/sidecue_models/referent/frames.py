@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from sidecue_models.people.players import colour, label
 from sidecue_models.referent.style import Marks, Style
-from sidecue_models.seeing.lookback import Lookback
 from sidecue_models.seeing.sighting import Box, Point, Sighting
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 FRAME_SIZE = (320, 192)  # 15 tokens; the smallest at which the labels are easy to read
 BONES = (
@@ -49,7 +49,7 @@ def marks_of(sighting: Sighting, players: Mapping[int, int]) -> list[Mark]:
 
 
 def prompted_frames(
-    lookback: Lookback,
+    lookback: SightingBuffer,
     start: float,
     now: float,
     speaker: int | None,

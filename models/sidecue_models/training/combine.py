@@ -15,8 +15,13 @@ from sidecue_models.referent.classifier import Classifier
 from sidecue_models.referent.pooling import FrozenClassifier, Pool, Purpose
 from sidecue_models.referent.prompt import Task
 from sidecue_models.referent.signals import PAST_TURNS, measure
+from sidecue_models.training.augmentation import (
+    retold,
+    untimed,
+    with_quiet_wearers,
+    without_direction,
+)
 from sidecue_models.training.recipe import Recipe
-from sidecue_models.training.retelling import retold, untimed, with_quiet_wearers, without_direction
 
 STEPS, BATCH = 1200, 128
 LEARNING_RATE, TUNING_RATE = 0.01, 0.001  # at the lower, a few labels do not undo many

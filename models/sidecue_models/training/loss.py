@@ -7,8 +7,8 @@ import torch
 
 from sidecue_models.datasets.samples import answer_index
 from sidecue_models.referent.backbone import Backbone, among
+from sidecue_models.referent.history import MOST_FORECAST_TOKENS, coarse_ids
 from sidecue_models.referent.prompt import Line, heading
-from sidecue_models.referent.reader import MOST_FORECAST_TOKENS, coarse_ids
 from sidecue_models.referent.sequence import Branch, Ids
 from sidecue_models.training.packs import Pack, Upcoming
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.referent.prompt import Line
+from sidecue_models.training.augmentation import retold, without_direction
 from sidecue_models.training.recipe import Recipe
-from sidecue_models.training.retelling import retold, without_direction
 
 
 @dataclass(frozen=True)

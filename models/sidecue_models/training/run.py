@@ -14,12 +14,12 @@ from sidecue_models.referent.loading import load_backbone
 from sidecue_models.referent.model import Fitted, Referent
 from sidecue_models.referent.pooling import Pool
 from sidecue_models.settings import ModelSettings
+from sidecue_models.training.augmentation import with_quiet_wearers
 from sidecue_models.training.combine import FEWEST_LABELS, fit_classifiers, fit_pool
 from sidecue_models.training.comparison import Comparison, split
 from sidecue_models.training.fit import fit
 from sidecue_models.training.packs import plan
 from sidecue_models.training.recipe import Recipe
-from sidecue_models.training.retelling import with_quiet_wearers
 
 
 def train(

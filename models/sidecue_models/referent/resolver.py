@@ -8,11 +8,11 @@ import numpy as np
 
 from sidecue_models.events import NameHeard
 from sidecue_models.people.players import GROUP, WEARER, label
+from sidecue_models.referent.history import CachedHistory
 from sidecue_models.referent.mentions import called_name, name_query, named, pronoun_query
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.pooling import Purpose, Scores, as_tensor, log_probabilities
 from sidecue_models.referent.prompt import Array, Line, Query
-from sidecue_models.referent.reader import Reader
 from sidecue_models.referent.signals import PAST_TURNS, measure
 
 # The pronoun task picks among those present, but at a table "he" is often somebody who is not.
@@ -44,10 +44,10 @@ class Meaning:
     vlm: dict[str, float] = field(default_factory=dict)  # `to`, by the VLM alone
 
 
-class Judge:
+class ReferentResolver:
     def __init__(self, referent: Referent) -> None:
         self._referent = referent
-        self.reader = Reader(referent.backbone, referent.style.window)
+        self.reader = CachedHistory(referent.backbone, referent.style.window)
         self._lines: deque[Line] = deque(maxlen=PAST_TURNS + 1)
 
     def add(self, line: Line) -> None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MOST_FORECAST_TOKENS = 16  # for each turn
 
 
-class Reader:
+class CachedHistory:
     """Everything is asked of the newest line. Lines that are asked nothing are read when needed."""
 
     def __init__(self, backbone: BaseBackbone, window: int) -> None:

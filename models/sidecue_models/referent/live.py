@@ -17,10 +17,10 @@ from sidecue_models.people.facing import looks
 from sidecue_models.people.players import MOST_PLAYERS, WEARER
 from sidecue_models.referent.digits import Digits
 from sidecue_models.referent.frames import marks_of, prompted_frames
-from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
-from sidecue_models.seeing.lookback import Lookback
+from sidecue_models.referent.resolver import ReferentResolver
+from sidecue_models.seeing.sighting_buffer import SightingBuffer
 from sidecue_models.trace import NO_PICTURE
 
 # Work that no answer needs yet is done beside the hearing. What needs it waits for it, so the
@@ -37,13 +37,13 @@ class Frames:
     tokens: Future[tuple[Any, ...]]
 
 
-class Asker:
-    def __init__(self, referent: Referent, lookback: Lookback, directory: Directory) -> None:
+class LiveReferent:
+    def __init__(self, referent: Referent, lookback: SightingBuffer, directory: Directory) -> None:
         self._referent, self._lookback, self._directory = referent, lookback, directory
-        self._judge, self._digits = Judge(referent), Digits()
-        self._catching_up: Future[None] | None = _AHEAD.submit(self._judge.reader.catch_up)
+        self._resolver, self._digits = ReferentResolver(referent), Digits()
+        self._catching_up: Future[None] | None = _AHEAD.submit(self._resolver.reader.catch_up)
         self._early_frames: Frames | None = None
-        self._merges: list[Merged] = []  # that the judge has yet to be told of
+        self._merges: list[Merged] = []  # that the resolver has yet to be told of
         self._is_behind = False  # it has lines or merges to read
         self._history = hashlib.sha256()
         self.known: dict[str, Answer] = {}  # from a trace, for the next speech only
@@ -55,10 +55,12 @@ class Asker:
     def catch_up(self) -> None:
         """Call it between turns, so that no cue waits for it."""
         for merge in self._merges:
-            self._ready_judge().rename(self._digits.of(merge.source), self._digits.of(merge.into))
+            self._ready_resolver().rename(
+                self._digits.of(merge.source), self._digits.of(merge.into)
+            )
         if self._is_behind:
-            self._ready_judge()
-            self._catching_up = _AHEAD.submit(self._judge.reader.catch_up)
+            self._ready_resolver()
+            self._catching_up = _AHEAD.submit(self._resolver.reader.catch_up)
         self._merges, self._is_behind = [], False
 
     def look_ahead(self, speech: Speech, speaker: int | None) -> None:
@@ -77,10 +79,10 @@ class Asker:
         line = Line(digit, clause.text, clause.start, clause.end, faced)
         self._history.update(f"{line.words}{clause.end}{listeners}".encode())
         if known := self.known.get(asked := self._history.hexdigest()[:16]):
-            self._ready_judge().add(line)
+            self._ready_resolver().add(line)
             return known
         line = replace(line, frames=frames.tokens.result() if frames else ())
-        meaning, self._is_behind = self._ready_judge().understand(line, listeners), True
+        meaning, self._is_behind = self._ready_resolver().understand(line, listeners), True
         to, about, vlm = map(self._digits.by_label, (meaning.to, meaning.about, meaning.vlm))
         name = meaning.name and replace(
             meaning.name, player=self._digits.player(meaning.name.player)
@@ -90,7 +92,7 @@ class Asker:
     def next_speaker(self) -> dict[str, float] | None:
         if not self._referent.style.forecast:
             return None
-        return self._digits.by_label(self._ready_judge().next_speaker(self._present(None)))
+        return self._digits.by_label(self._ready_resolver().next_speaker(self._present(None)))
 
     def _players(self, speaker: int | None) -> list[int]:
         """As many as there are digits."""
@@ -105,11 +107,11 @@ class Asker:
         players, by_track = self._players(speaker), self._directory.by_track
         return {track: self._digits.of(n) for track, n in by_track.items() if n in players}
 
-    def _ready_judge(self) -> Judge:
+    def _ready_resolver(self) -> ReferentResolver:
         reading, self._catching_up = self._catching_up, None
         if reading:
             reading.result()
-        return self._judge
+        return self._resolver
 
     def _frames_for(self, speech: Speech, speaker: int | None) -> Frames | None:
         start, end, early = speech.stretch.start, speech.stretch.end, self._early_frames

@@ -9,7 +9,7 @@ MOST_SIGHTINGS = 300
 STALE_SECONDS = 6  # some glasses send one still every five seconds
 
 
-class Lookback:
+class SightingBuffer:
     def __init__(self) -> None:
         self._sightings: deque[Sighting] = deque(maxlen=MOST_SIGHTINGS)
 

@@ -9,7 +9,7 @@ from sidecue_models.datasets.samples import Dialogue, Sample
 from sidecue_models.people.facing import AWAY
 from sidecue_models.people.players import MOST_PLAYERS, WEARER, label
 from sidecue_models.referent.mentions import PLAYER, is_call
-from sidecue_models.training.roughen import roughen
+from sidecue_models.training.corruption import roughen
 
 TURNS_PER_TELLING = 80
 # Shares of the tellings:
