@@ -27,7 +27,7 @@ FOR_WEARER_SIGNS = {
     **dict.fromkeys(("follows wearer", "answers wearer", "echoes wearer", "own calls"), 1),
     **dict.fromkeys(("to several", "to several in remark", "calls another"), -1),
     **dict.fromkeys(("to nobody here", "to nobody here in remark", "own to nobody here"), -1),
-    **dict.fromkeys(("wearer chance", "people", "voices", "echoes other"), -1),
+    **dict.fromkeys(("wearer chance", "people", "voices", "echoes other", "turned to other"), -1),
     **{f"facing {part}": 1 for part in PARTS},
     **{f"{name} {part}": -1 for name in ("yaw", "yaw to others", "lowered") for part in PARTS},
 }

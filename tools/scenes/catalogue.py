@@ -124,7 +124,7 @@ SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "everyday": (everyday, 68),
     "everyday-kokoro": (everyday_kokoro, 14),
     "everyday-test": (everyday_test, 20),
-    "meetings": (meetings, 32),
+    "meetings": (meetings, 24),
     "meetings-test": (whole_meetings, 4),
     "voices": (real_voices, 36),
     "voices-test": (partial(real_voices, held_out=True), 12),

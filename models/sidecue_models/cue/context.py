@@ -3,11 +3,11 @@
 import math
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
-from sidecue_models.cue.gaze_features import gaze_features
+from sidecue_models.cue.gaze_features import gaze_features, turn_towards
 from sidecue_models.cue.wording import NAME, Wording, tokens
 from sidecue_models.fitted.trees import UNKNOWN, Features
 from sidecue_models.people.identifier import Identified
@@ -38,6 +38,10 @@ class Said:
     def is_wearer(self) -> bool:
         return self.who.speaker == WEARER
 
+    @property
+    def tracks(self) -> Collection[int]:
+        return self.who.person.tracks if self.who.person else ()
+
     def shares_speaker(self, other: "Said") -> bool:
         if self.who.person and other.who.person:
             return self.who.person is other.who.person
@@ -58,14 +62,14 @@ class Context:
         past = [earlier for earlier in reversed(self._past) if earlier.start < said.start]
         run = self._run(said, past)
         remark = " ".join(turn.text for turn in (*run[:2][::-1], said))
-        tracks = said.who.person.tracks if said.who.person else ()
         until = said.end + 0.2 if said.is_followed else now
         return {
             **self._words(said.text),
             **{f"{name} in remark": value for name, value in self._words(remark).items()},
-            **gaze_features(self._lookback, tracks, said.start, said.end, until),
+            **gaze_features(self._lookback, said.tracks, said.start, said.end, until),
             **self._speaker(said, past),
             **self._turn_taking(said, run, past[len(run) :]),
+            **self._partners(said, past),
             **self._room(said, past),
             "seconds": said.end - said.start,
             "remark seconds": said.end - (run[-1] if run else said).start,
@@ -152,6 +156,18 @@ class Context:
                 features |= {f"{prefix} {n}": turn.features.get(n, UNKNOWN) for n in names}
         return features
 
+    def _partners(self, said: Said, past: list[Said]) -> dict[str, float]:
+        """Whether the speaker is turned to whoever spoke before, and these two are a pair."""
+        others = [t for t in past[:8] if not said.shares_speaker(t) and t.features["words"] > 1]
+        features = {"wearer's turns": fmean(t.is_wearer for t in others[:3])} if others else {}
+        if partner := next((turn for turn in others if not turn.is_wearer), None):
+            middle = (said.start + said.end) / 2
+            late = self._lookback.between(min(middle, said.end - 0.5), said.end + 0.2)
+            theirs = self._lookback.between((partner.start + partner.end) / 2, partner.end)
+            features["turned to other"] = turn_towards(late, said.tracks, partner.tracks)
+            features["other turned to them"] = turn_towards(theirs, partner.tracks, said.tracks)
+        return features
+
     def _room(self, said: Said, past: list[Said]) -> dict[str, float]:
         """A busy meeting and a quiet kitchen call for different odds."""
         if not (recent := [turn for turn in past if said.start - turn.end < 45]):
@@ -166,5 +182,10 @@ class Context:
             "own share": share(said.shares_speaker),
             "wearer share": share(lambda turn: turn.is_wearer),
             "asking share": share(lambda turn: turn.features["asks"] > 0),
+            "overlap share": fmean(turn.who.evidence.overlapped > 0.1 for turn in recent),
+            "unfinished share": fmean(not turn.features["ends"] for turn in recent),
+            "question share": fmean(turn.features["question mark"] for turn in recent),
+            "facing share": fmean(turn.features.get("facing ending", 0) for turn in recent),
+            "usual remark": fmean(turn.features["remark seconds"] for turn in recent),
             "voices": len({turn.who.speaker for turn in recent} - {None, WEARER}),
         }

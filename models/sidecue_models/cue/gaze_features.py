@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from statistics import fmean, median
 
+from sidecue_models.fitted.trees import UNKNOWN
 from sidecue_models.seeing.sighting import Face, Sighting
 from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
@@ -41,6 +42,20 @@ def gaze_features(
             if (pitch := features.get(f"pitch {part}")) is not None:
                 features[f"lowered {part}"] = pitches[len(pitches) * 9 // 10] - pitch
     return features
+
+
+def turn_towards(
+    sightings: Sequence[Sighting], tracks: Collection[int], theirs: Collection[int]
+) -> float:
+    """How many degrees a speaker is turned from the camera towards somebody, or away if under 0."""
+    turns = [
+        _gaze(face) * (1 if seen.places[track] > face.x else -1)
+        for seen in sightings
+        for face in _faces([seen], tracks)
+        for track in theirs
+        if track in seen.places
+    ]
+    return median(turns) if turns else UNKNOWN
 
 
 def _faces(sightings: Sequence[Sighting], tracks: Collection[int]) -> list[Face]:
