@@ -105,24 +105,31 @@ def _labelled(sample: Sample, take: Take, seated: dict[str, int], players: set[i
     return replace(sample, to=frozenset(to) or None, is_question=is_question)
 
 
-def filmed(take: Take) -> Dialogue:
-    """With the frames of the live seeing stage."""
+def filmed(take: Take) -> Iterator[trace.Percept]:
+    """With the sightings and the pictures of the live seeing stage."""
 
     def watch(path: Path) -> None:
         entry = next(entry for entry in entries("everyday") if entry.title == take.path.stem)
         scene, lively = entry.scene(), is_lively(entry.title)
         with closing(Detectors(ModelSettings())) as detectors:
             seen = watched(scene, sound_of(entry, scene), TRAINING_FACES, lively, detectors, fps=4)
-            path.write_bytes(pickle.dumps(heard(take, in_order(seen, take.percepts()))))
+            path.write_bytes(pickle.dumps(list(seen)))
 
-    return pickle.loads(build_once(WORK / "filmed" / take.path.stem, watch).read_bytes())
+    seen = pickle.loads(build_once(WORK / "films" / take.path.stem, watch).read_bytes())
+    return in_order(seen, take.percepts())
+
+
+def scripts() -> list[Path]:
+    """As they were written, and in the catalogue's order."""
+    found = {path.stem: path for path in recorded("everyday")}
+    return [found[entry.title] for entry in entries("everyday") if entry.title in found]
 
 
 def live_dialogues() -> Iterator[tuple[Take, Dialogue]]:
     """Each script once, and each stretch of a meeting from two of its seats."""
-    for i, path in enumerate(p for p in recorded("everyday") if "+" not in p.stem):
+    for i, path in enumerate(scripts()):
         if i < FILMED_SCRIPTS:
-            yield (take := Take(path, fps=0)), filmed(take)
+            yield (take := Take(path, fps=0)), heard(take, filmed(take))
         else:
             is_blind, lively = seeded(path.stem, "adapter").random(2) < (0.25, 0.4)
             take = Take(path, fps=0 if is_blind else 5, is_enrolled=is_blind, is_lively=lively)

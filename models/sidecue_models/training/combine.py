@@ -43,6 +43,23 @@ def fit_classifiers(
     dialogues: Sequence[Dialogue], recipe: Recipe, earlier: Earlier = NONE
 ) -> dict[Purpose, Classifier]:
     """One for each task that has enough labels. Where there is an earlier one, it is tuned."""
+    rows = _told_rows(dialogues, recipe)
+    torch.manual_seed(recipe.seed)
+    fitted = {
+        task: _fitted(each, earlier.get(task))
+        for task, each in rows.items()
+        if len(each) >= FEWEST_LABELS
+    }
+    return fitted | fit_quiet(dialogues, recipe, earlier)
+
+
+def fit_addressee(dialogues: Sequence[Dialogue], recipe: Recipe) -> Classifier:
+    """Only the one that says whom a turn is for."""
+    torch.manual_seed(recipe.seed)
+    return _fitted(_told_rows(dialogues, recipe)["sti"], None)
+
+
+def _told_rows(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Purpose, list[_Row]]:
     rng, rows = random.Random(recipe.seed), defaultdict[Purpose, list[_Row]](list)
     for dialogue in dialogues:
         tellings = [dialogue] if dialogue.is_heard else [dialogue, *retold(dialogue, rng)]
@@ -53,13 +70,7 @@ def fit_classifiers(
                 telling if recipe.style.direction else without_direction(telling)
             ):
                 rows[task].append(row)
-    torch.manual_seed(recipe.seed)
-    fitted = {
-        task: _fitted(each, earlier.get(task))
-        for task, each in rows.items()
-        if len(each) >= FEWEST_LABELS
-    }
-    return fitted | fit_quiet(dialogues, recipe, earlier)
+    return rows
 
 
 def fit_quiet(
