@@ -1,0 +1,94 @@
+"""The shipped models, on talk that is heard without a fault."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from acting import sightings, told
+
+from sidecue_models.datasets.recordings import LabelledTurn
+from sidecue_models.hearing.speaker_activity import Stretch
+from sidecue_models.hearing.speech import Activity, Clause, Speech
+from sidecue_models.hearing.voices import Voice
+from sidecue_models.people.identifier import SpeakerModel
+
+SEATS = ["left", "right"]
+OPENING = [
+    ("left", "right", "The bus was late again this morning."),
+    ("right", "left", "Mine never came, so I walked in."),
+    ("left", "right", "That must have taken an hour or more."),
+]
+
+
+@pytest.fixture
+def cues(stages):
+    """For these lines after some talk between two companions. A number is seconds of silence."""
+    plain = replace(stages, speakers=SpeakerModel.load(match=0.6))
+
+    def run(*lines, has_camera=True, opening=OPENING):
+        turns, heard, now = [], [], 1.0
+        for line in (*opening, 2, *lines, 2):
+            if not isinstance(line, tuple):
+                quiet = np.arange(now, now := now + line, 0.2).tolist()
+                heard += [Activity(at, turns[-1].end if turns else 0) for at in quiet]
+                continue
+            speaker, to, text = line
+            end = now + 0.3 + len(text) / 16
+            turns.append(LabelledTurn(start=now, end=end, speaker=speaker, to=to, text=text))
+            heard += spoken(turns[-1])
+            now = end + 0.4
+        seen = sightings(turns, SEATS, heard) if has_camera else ()
+        given = [each for each in told(plain, "Sam", heard, seen) if each["type"] == "cue"]
+        return [cue | {"turn": next(t for t in turns if t.end >= cue["end"])} for cue in given]
+
+    return run
+
+
+def spoken(turn):
+    """As it is read every second and a half, and then whole."""
+    lane, words, seconds = SEATS.index(turn.speaker), turn.text.split(), turn.end - turn.start
+    for so_far in (*np.arange(1.5, seconds, 1.5).tolist(), seconds):
+        stretch = Stretch(turn.start, turn.start + so_far, lane, so_far == seconds, 0.0)
+        voice = Voice(np.eye(2, dtype=np.float32)[lane], so_far, -22 - lane, 12)
+        level = np.abs(np.sin(np.arange(round(50 * so_far)) / 3.3)).astype(np.float32)
+        clauses = (Clause(turn.start, turn.end, turn.text),) if stretch.closed else ()
+        text = "" if clauses else " ".join(words[: round(len(words) * so_far / seconds)])
+        yield Speech(stretch, voice, None, clauses, stretch.end + 0.2, text, level)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Did you manage to get a seat?",
+        "Pass me that folder when you can.",
+        "You live near the station, don't you?",
+        "More coffee?",
+        "how did you get here",
+    ],
+)
+def test_the_same_words_cue_when_said_to_the_wearer_and_not_when_said_to_another(cues, text):
+    assert [cue["speaker"] for cue in cues(("right", "wearer", text))] == ["Player2"]
+    assert cues(("right", "left", text), ("left", "right", "Yes, I suppose so.")) == []
+
+
+@pytest.mark.parametrize("has_camera", [True, False])
+@pytest.mark.parametrize("text", ["Sam?", "Sam.", "Sam, are you hungry?", "Are you hungry Sam?"])
+def test_a_call_by_name_cues_even_as_a_sessions_first_words(cues, text, has_camera):
+    assert len(cues(("right", "wearer", text), has_camera=has_camera, opening=())) == 1
+
+
+@pytest.mark.parametrize("has_camera", [True, False])
+@pytest.mark.parametrize("text", ["Sam came by bike today.", "I lent my pass to Sam last week."])
+def test_talk_about_the_wearer_does_not(cues, text, has_camera):
+    assert cues(("right", "left", text), has_camera=has_camera) == []
+
+
+def test_a_long_call_is_cued_once_and_before_it_ends(cues):
+    text = "Sam, could you have a look at the timetable and tell us which bus goes to the hospital?"
+    [cue] = cues(("right", "wearer", text))
+    assert cue["end"] < cue["turn"].end - 1
+
+
+def test_a_question_that_is_asked_again_is_cued_again(cues):
+    question = "right", "wearer", "Do you want the window open?"
+    assert len(cues(question, 3, question)) == 2
