@@ -15,7 +15,9 @@ from sidecue_models.evaluation.scenes import score
 TRACES = sorted(Path(__file__).parent.glob("scenes/*.trace"))
 
 
-@pytest.mark.parametrize(("has_camera", "precision", "recall"), [(True, 0.8, 0.7), (False, 0.5, 0.4)])
+@pytest.mark.parametrize(
+    ("has_camera", "precision", "recall"), [(True, 0.8, 0.7), (False, 0.5, 0.4)]
+)
 def test_everyday_talk(stages, has_camera, precision, recall):
     scenes = []
     for path in TRACES:

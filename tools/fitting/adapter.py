@@ -50,10 +50,10 @@ from sidecue_models.training.run import train
 RECIPE = Recipe(
     passes=1, packs_per_step=1, learning_rate=1e-3, speakers_share=0.2, words_share=0.02
 )
-ANNOTATED = "ES2008a ES2008b ES2009c IS1001a IS1001b IS1001c IS1006d TS3005a TS3005b".split()
+ANNOTATED = "ES2008a ES2008b ES2009c IS1001a IS1001b IS1001c IS1006d TS3005a".split()
 HELD_OUT_MEETING, HELD_OUT_FOLD = "IS1006b", 0
-FILMED_SCRIPTS = 12  # the others have measured head directions, and no frames
-GAMES_SHARE = 0.35
+SCRIPTS, FILMED_SCRIPTS = 52, 10  # the others have measured head directions, and no frames
+GAMES_SHARE = 0.3
 
 
 def is_held_out(take: Take) -> bool:
@@ -127,7 +127,7 @@ def scripts() -> list[Path]:
 
 def live_dialogues() -> Iterator[tuple[Take, Dialogue]]:
     """Each script once, and each stretch of a meeting from two of its seats."""
-    for i, path in enumerate(scripts()):
+    for i, path in enumerate(scripts()[:SCRIPTS]):
         if i < FILMED_SCRIPTS:
             yield (take := Take(path, fps=0)), heard(take, filmed(take))
         else:

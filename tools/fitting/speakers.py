@@ -74,7 +74,7 @@ class Learner(Identifier):
 def takes(number: int) -> Iterator[Take]:
     """Real voices are taken twice in each round, and a fifth of the synthetic ones once."""
     real = recorded("voices")
-    synthetic = recorded("everyday", "meetings")[number :: 5]
+    synthetic = recorded("everyday", "meetings")[number::5]
     for i, path in enumerate([*real, *real, *synthetic]):
         rng = seeded(number, i)
         fps = 0 if i < len(real) else rng.choice([0, 5, 10], p=[0.15, 0.45, 0.4])
