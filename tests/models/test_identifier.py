@@ -83,7 +83,7 @@ def test_a_near_voice_that_no_face_speaks_is_the_wearer_and_a_far_one_is_not():
 
 def test_a_wrong_join_is_undone():
     table = Table(1, 2)
-    assert table.say(2, moving=1) == 1
+    assert table.say(2, seconds=1, moving=1) == 1
     for _ in range(3):
         table.say(2)
     table.show()

@@ -35,7 +35,7 @@ WAITS_SIGNS = dict.fromkeys(("asks", "asks in remark", "question mark", "rise", 
 
 
 def takes() -> Iterator[Take]:
-    for path in recorded("everyday", "everyday-kokoro"):
+    for path in recorded("everyday"):
         enrolled = seeded(path.stem, "enrolled").random(4) < 0.25
         if "+" not in path.stem:  # as it was written
             yield Take(path, 0, 5)

@@ -57,13 +57,6 @@ def everyday() -> Iterator[Entry]:
         yield Entry(script.title, partial(_spoken, script, speech.PIPER), _training_room)
 
 
-def everyday_kokoro() -> Iterator[Entry]:
-    """The last of the training scripts, which `everyday` leaves."""
-    for script in _scripts("train")[::-1]:
-        made = partial(_spoken, script, speech.KOKORO_TRAINING)
-        yield Entry(script.title, made, _training_room)
-
-
 def everyday_test() -> Iterator[Entry]:
     """Half are lively, in a simulated room. Half have a restaurant 15 dB under them."""
     for script in _scripts("test"):
@@ -122,7 +115,6 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 # Each set, and how many of its scenes are recorded.
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "everyday": (everyday, 68),
-    "everyday-kokoro": (everyday_kokoro, 14),
     "everyday-test": (everyday_test, 20),
     "meetings": (meetings, 24),
     "meetings-test": (whole_meetings, 4),

@@ -44,14 +44,11 @@ class Speaker:
         return samples * LEVEL / samples.std()
 
 
-# Piper is ten times quicker than Kokoro, so it speaks most of what is trained on. Playing it faster
+# Piper is ten times quicker than Kokoro, so it speaks all that is trained on. Playing it faster
 # or slower moves its formants too, which makes several people of each voice.
 PIPER = [
     *(Speaker("en_US-john-medium", pitch) for pitch in (0.86, 1.0, 1.17, 1.38)),
     *(Speaker("en_US-ljspeech-medium", pitch) for pitch in (0.72, 0.85, 1.0, 1.16)),
-]
-KOKORO_TRAINING = [
-    Speaker(name) for name in "af_alloy af_aoede af_river am_adam am_echo bf_lily bm_fable".split()
 ]
 KOKORO_HELD_OUT = [
     Speaker(name)

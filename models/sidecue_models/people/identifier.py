@@ -29,6 +29,7 @@ SURE_TO_LEARN = 0.6
 SURE_TO_MOVE = 0.7  # a whole voice, to another person
 SURE_TO_NUMBER = 0.6  # that a voice with no face is nobody else's
 LEARN_SECONDS, NUMBER_SECONDS = 0.5, 1.4  # the least speech for those two
+BOTH_FIT = 0.3  # the least chance for each of a voice and a face that may be one person
 SAVED_SECONDS = 3.0  # what a saved voice counts for, since it was heard in another room
 KEPT_STRETCHES = 64  # for the wearer to correct
 
@@ -71,6 +72,7 @@ class Identifier:
         if self._is_enrolled(said):
             return Identified(self.directory.wearer, 1.0, 1.0, said)
         chances = self._chances(said, [*people, Person()])
+        chances = _with_face_preferred(chances, said, people)
         best = int(chances.argmax())
         person = people[best] if best < len(people) and chances[best] >= SURE_TO_NAME else None
         is_new = best == len(people) and chances[best] >= SURE_TO_NAME
@@ -215,3 +217,17 @@ class Identifier:
 
     def _is_enrolled(self, said: Evidence) -> bool:
         return any(start <= np.mean(said.spans) <= end for start, end in self._enrolled)
+
+
+def _with_face_preferred(
+    chances: NDArray[np.float64], said: Evidence, people: Sequence[Person]
+) -> NDArray[np.float64]:
+    """A known voice may come into view as a new face. The model then splits the chance between the
+    two, and neither would ever learn. So the face takes it all, and they can be merged later."""
+    likely = [i for i in range(1, len(people)) if chances[i] >= BOTH_FIT]
+    watched = [i for i in likely if people[i].tracks & said.lips.keys()]
+    if len(likely) == 2 and len(watched) == 1 and not people[watched[0]].voice:
+        both, chances = chances[likely].sum(), chances.copy()
+        chances[likely] = 0
+        chances[watched] = both
+    return chances
