@@ -11,13 +11,14 @@ from pydantic import (
     model_serializer,
 )
 
+from sidecue_accessibility.preset_names import Preset as Preset
+
 CueKind = Literal["addressed", "question", "name", "mentioned", "group", "next"]
 Channel = Literal["text", "vibration", "tone"]
 Direction = Literal["left", "ahead", "right"]
 TextSize = Literal["normal", "large", "largest"]
 Contrast = Literal["soft", "normal", "high"]
 Palette = Literal["standard", "colour_blind", "plain"]
-Preset = Literal["standard", "quiet", "vibration", "easy_read", "everything"]
 Channels = Annotated[list[Channel], Field(max_length=3)]
 Name = Annotated[
     str,

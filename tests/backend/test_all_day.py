@@ -21,6 +21,7 @@ from websockets.sync.client import connect
 from sidecue_backend.database import tables
 from sidecue_backend.session.core import Session
 from sidecue_backend.session.pcm import Audio
+from sidecue_backend.session.presenter import CORRECTABLE_TURNS
 from sidecue_backend.stream.registry import Registry
 from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.protocol import End, Hello, Kind, Media
@@ -62,14 +63,16 @@ def test_once_its_windows_are_full_a_session_of_talk_grows_in_neither_size_nor_d
     session, picture = Session(fake_stages(), Hello(token="", audio=AUDIO)), jpeg()
     sound = talk((REMARK, 1), 0.5, (QUESTION, 1), 0.5)
     sizes, counts, delays = [], [], []
-    for start in range(0, 9 * 60, 3):
+    # The longest window is that of the turns which can be corrected. It fills in two periods.
+    period = 3 * (CORRECTABLE_TURNS // 4 + 1)
+    for start in range(0, 3 * period, 3):
         session.feed(session.look(start, picture))
         told = list(session.tell(events := session.feed(Audio(start, sound)), None))
         delays += [event.heard_at - event.end for event in events if hasattr(event, "heard_at")]
-        if (start + 3) % 180 == 0:
+        if (start + 3) % period == 0:
             counts.append(len(held := objects_in(session)))
             sizes.append(sum(map(sys.getsizeof, held)))
-    assert len(delays) == 2 * 180
+    assert len(delays) == 2 * period
     assert told
     assert max(delays[-40:]) <= max(delays[:40]) + 0.01
     assert counts[-1] <= counts[-2] + 10

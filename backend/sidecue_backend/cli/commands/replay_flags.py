@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import get_args
 
-from sidecue_accessibility.settings import Preset
+from sidecue_accessibility.preset_names import Preset
 from sidecue_backend.cli.arguments import AddCommand, add_playback, between
 from sidecue_backend.cli.model_flags import add_backbone_flags
 
