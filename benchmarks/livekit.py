@@ -1,9 +1,9 @@
 """Sidecue and WhisperLiveKit in turn, on the same real sound with the same Whisper checkpoint.
 
     uv venv ../peer && uv pip install --python ../peer whisperlivekit==0.2.26 safetensors
-    python benchmarks/livekit.py ../peer ../shared/data/audio [-- FLAGS FOR WHISPERLIVEKIT]
+    python benchmarks/livekit.py ../peer ../shared/data/audio
 
-The folder holds clips such as trn05.flac, and trn-words.json with the time of each word. They are
+The folder holds clips such as trn06.flac, and trn-words.json with the time of each word. They are
 joined and played in real time. A word has arrived when it is first shown, even provisionally.
 """
 
@@ -14,7 +14,6 @@ import gzip
 import json
 import os
 import re
-import sys
 import time
 import wave
 from contextlib import contextmanager
@@ -29,17 +28,21 @@ import numpy as np
 from outside import percentiles, sidecue, sound_of, started, wear, with_frames
 from websockets.asyncio.client import connect
 
+from sidecue_backend.stream.admission import usable_cores
 from sidecue_bridge.recording import AUDIO
 from sidecue_models.files.hub import model_folder
 from sidecue_models.hearing.whisper import converted
 from sidecue_models.settings import ModelSettings
 
-CLIPS = ["trn05", "trn06", "trn09"]  # those with the most words
+CLIPS = ["trn06", "trn09"]  # those with the most words
 FILLERS = {"uh", "um", "mm", "hmm", "mmhmm", "uhhuh"}  # Whisper is trained to leave them out
 PAUSE_SECONDS, FEWEST_WORDS = 0.4, 3  # what ends an utterance, and what is more than a backchannel
 DRAIN_SECONDS = 30  # for the last words, after the sound has ended
-# The best of the settings that docs/speed.md lists.
-BEST = ["--backend-policy", "simulstreaming"]
+SETTINGS = [
+    "--backend-policy simulstreaming",  # its default
+    # Fewer passes of the encoder, and less sound held back from each.
+    "--backend-policy simulstreaming --asr-coalesce-min-s 1 --frame-threshold 10",
+]
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,8 @@ def peer(environment, flags, sound):
             command += ["--decoder-model-path", checkpoint]
             command += ["--custom-alignment-heads", alignment_heads(source)]
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        # A thread for each core, and none that spins while it waits.
+        variables |= {"OMP_NUM_THREADS": str(usable_cores()), "OMP_WAIT_POLICY": "PASSIVE"}
         with started([*command, *flags], "/health", variables | {"HF_HUB_OFFLINE": "1"}) as server:
             yield server
 
@@ -166,7 +171,7 @@ async def transcribed(url, sound):
 def by_peer(sound, environment, flags):
     with peer(environment, flags, sound) as server:
         heard, taken = server.measured(transcribed(server.url, sound), sound[-1].due)
-    return heard, server.start | taken | {"flags": " ".join(flags)}
+    return heard, server.start | taken
 
 
 def compared(said, runs):
@@ -192,17 +197,18 @@ def main():
     parser.add_argument("--clips", nargs="+", default=CLIPS)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="play only so much")
     parser.add_argument("--camera", type=Path, help="send Sidecue this file's frames as well")
-    ours, theirs = sys.argv[1:], BEST
-    if "--" in ours:
-        ours, theirs = ours[: ours.index("--")], ours[ours.index("--") + 1 :]
-    options = parser.parse_args(ours)
+    parser.add_argument(
+        "--flags", action="append", help="for WhisperLiveKit; repeat it to try more"
+    )
+    options = parser.parse_args()
     if options.seconds <= 0:
         parser.error("give a length above 0")
     sound, said = joined(options.folder, options.clips, options.seconds)
-    runs = {
-        "sidecue": by_sidecue(sound, options.camera),
-        "whisperlivekit": by_peer(sound, options.environment.resolve(), theirs),
-    }
+    runs = {"sidecue": by_sidecue(sound, options.camera)}
+    for flags in options.flags or SETTINGS:
+        runs[f"whisperlivekit {flags}"] = by_peer(
+            sound, options.environment.resolve(), flags.split()
+        )
     print(json.dumps(compared(said, runs), indent=1))
 
 

@@ -73,12 +73,12 @@ class Server:
 
 
 @contextmanager
-def started(command, health_path, environment, folder=None):
+def started(command, health_path, environment):
     """The command takes --host and --port. The server has started once its path answers."""
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = unused.getsockname()[1]
     command, began = [*command, "--host", "127.0.0.1", "--port", str(port)], time.monotonic()
-    with subprocess.Popen(command, stdout=2, env=environment, cwd=folder) as process:
+    with subprocess.Popen(command, stdout=2, env=environment) as process:
         try:
             while not _answers(f"http://127.0.0.1:{port}{health_path}"):
                 if process.poll() is not None:
