@@ -5,6 +5,7 @@ python -m tools.fitting.cue
 
 import pickle
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import lightgbm
 import numpy as np
@@ -21,6 +22,8 @@ from sidecue_accessibility import thresholds
 from sidecue_models.fitted import FOLDER
 from sidecue_models.fitted.trees import Trees, table
 
+LEFT_OUT = WORK / "left-out.pickle"  # for the pooling
+SAMPLED = 0.4
 PARTS = ("during", "ending", "after")
 FOR_WEARER_SIGNS = {
     **dict.fromkeys(("calls", "calls in remark", "name set off", "silence"), 1),
@@ -56,21 +59,38 @@ def takes() -> Iterator[Take]:
             yield Take(path, 0, 0, is_enrolled=True)
 
 
-def fit(played: list[Played]) -> tuple[Trees, Trees]:
-    cases = [turn.assessment.features for each in played for turn in each.turns]
-    names = sorted({name for case in cases for name in case})
-    values, (right, asks) = table(cases, names), np.concatenate([p.answers for p in played]).T
-    # A scene has one take by sound alone, and several with a camera.
-    weights = np.concatenate([[1 + 2 * (not p.take.fps)] * len(p.turns) for p in played])
-    data = lightgbm.Dataset(values, right, weight=weights)
-    for_wearer = boost(data, names, FOR_WEARER_SIGNS, 260, min_data_in_leaf=120, lambda_l2=60)
-    data = lightgbm.Dataset(values[right], asks[right])
-    return for_wearer, boost(data, names, WAITS_SIGNS, 80, min_data_in_leaf=120, num_leaves=8)
+@dataclass(frozen=True)
+class Cases:
+    names: list[str]
+    values: np.ndarray  # (case, feature)
+    answers: np.ndarray  # (case, 2)
+    folds: np.ndarray
+
+    @classmethod
+    def of(cls, played: list[Played]) -> "Cases":
+        features = [turn.assessment.features for each in played for turn in each.turns]
+        names = sorted({name for case in features for name in case})
+        folds = np.concatenate([[each.fold] * len(each.turns) for each in played])
+        return cls(
+            names, table(features, names), np.concatenate([p.answers for p in played]), folds
+        )
 
 
-def left_out(played: list[Played]) -> list[np.ndarray]:
+def fit(cases: Cases, without: int | None = None) -> tuple[Trees, Trees]:
+    """Turns that ask something count double, and a sample of the wrong ones stands for them all."""
+    names, values, (right, asks) = cases.names, cases.values, cases.answers.T
+    weights = np.where(values[:, names.index("asks")] > 0, 1.5, 0.75) / np.where(right, 1, SAMPLED)
+    kept = (cases.folds != without) & (right | (seeded().random(len(right)) < SAMPLED))
+    data = lightgbm.Dataset(values[kept], right[kept], weight=weights[kept])
+    options = {"extra_trees": True, "learning_rate": 0.1, "min_data_in_leaf": 60, "lambda_l2": 60}
+    for_wearer = boost(data, names, FOR_WEARER_SIGNS, 400, **options)
+    data = lightgbm.Dataset(values[kept & right], asks[kept & right])
+    return for_wearer, boost(data, names, WAITS_SIGNS, 120, num_leaves=8, **options)
+
+
+def left_out(played: list[Played], cases: Cases) -> list[np.ndarray]:
     """For each take, the (turn, 2) log odds by trees that were fitted without its source."""
-    models = [fit([each for each in played if each.fold != fold]) for fold in range(FOLDS)]
+    models = [fit(cases, fold) for fold in range(FOLDS)]
     return [
         np.transpose(
             [trees([t.assessment.features for t in each.turns]) for trees in models[each.fold]]
@@ -79,10 +99,10 @@ def left_out(played: list[Played]) -> list[np.ndarray]:
     ]
 
 
-def report(played: list[Played], chances: list[np.ndarray]) -> None:
+def report(played: list[Played], odds: list[np.ndarray]) -> None:
     scenes = {}
-    for each, answers in zip(played, chances, strict=True):
-        scenes.setdefault(each.kind, []).append(each.scene(answers))
+    for each, answers in zip(played, odds, strict=True):
+        scenes.setdefault(each.kind, []).append(each.scene(expit(answers)))
     for kind, told in sorted(scenes.items()):
         figures = score.score(told)
         names = ("cues", "precision", "questions", "question_recall", "speaker_accuracy")
@@ -91,13 +111,15 @@ def report(played: list[Played], chances: list[np.ndarray]) -> None:
 
 def main() -> None:
     played = [each for each in map(play, takes()) if each.turns]
-    odds = left_out(played)
-    (WORK / "cue.pickle").write_bytes(pickle.dumps((played, odds)))
-    for name, trees in zip(("for_wearer", "waits"), fit(played), strict=True):
+    cases = Cases.of(played)
+    for name, trees in zip(("for_wearer", "waits"), fit(cases), strict=True):
         trees.save(FOLDER / f"{name}.safetensors")
-    for thresholds.WAITING in (0.3, 0.4, 0.5):
+    played = [each for each in played if each.take.is_as_recorded]
+    odds = left_out(played, cases)
+    LEFT_OUT.write_bytes(pickle.dumps([*zip((each.take for each in played), odds, strict=True)]))
+    for thresholds.WAITING in (0.3, 0.4, 0.5, 0.6):
         print(f"At {thresholds.WAITING} for a turn that waits:")
-        report(played, [expit(each) for each in odds])
+        report(played, odds)
 
 
 if __name__ == "__main__":

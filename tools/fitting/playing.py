@@ -71,10 +71,7 @@ class Played:
     def kind(self) -> str:
         take = self.take
         sight = "camera" if take.fps else "sound, enrolled" if take.is_enrolled else "sound"
-        sight = "stills, enrolled" if 0 < take.fps < 1 else sight
-        talk = "everyday" if "+" not in take.path.stem else "everyday from other seats"
-        talk = "meetings" if take.is_meeting else "reworded" if take.reworded else talk
-        return f"{talk}, {sight}"
+        return f"{'meetings' if take.is_meeting else 'everyday'}, {sight}"
 
     @property
     def fold(self) -> int:

@@ -23,8 +23,7 @@ from sidecue_models.settings import ModelSettings
 def main() -> None:
     referent, rows, answers = Referent.for_listening(ModelSettings()), [], []
     for take, odds in pickle.loads(LEFT_OUT.read_bytes()):
-        is_as_written = take.is_meeting or "+" not in take.path.stem
-        if is_held_out(take) and is_as_written and take.number == 0:
+        if is_held_out(take) and take.number == 0:
             played = play(take, referent)
             for turn, (trees, _), (right, _) in zip(
                 played.turns, odds, played.answers, strict=True

@@ -114,7 +114,7 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 
 # Each set, and how many of its scenes are recorded.
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
-    "everyday": (everyday, 68),
+    "everyday": (everyday, 60),
     "everyday-test": (everyday_test, 20),
     "meetings": (meetings, 24),
     "meetings-test": (whole_meetings, 4),

@@ -44,6 +44,11 @@ class Take:
         return bool(self.truth["gaze"])
 
     @property
+    def is_as_recorded(self) -> bool:
+        """A script has its own wearer and its own words. A meeting's wearer may be anyone."""
+        return self.is_meeting or not (self.reworded or "+" in self.path.stem)
+
+    @property
     def truth(self) -> dict:
         return _truth(self.path)
 
