@@ -77,9 +77,9 @@ def test_a_fast_replay_has_no_arrival_times_and_leaves_no_state(capsys, recordin
 def test_replay_saves_frames_and_a_video(capsys, recording, tmp_path):
     frames, video = tmp_path / "frames", tmp_path / "new" / "out.mp4"
     assert main(["replay", recording, "--fast", f"--frames={frames}", f"--render={video}"]) == 0
-    assert ">>> Player2 asked you a question" in capsys.readouterr().out
+    assert ">>> Someone asked you a question" in capsys.readouterr().out
     assert [Image.open(path).size for path in frames.glob("*.png")] == [(320, 192)] * 2
-    assert "Player2: What do you think?" in (frames / "prompt.txt").read_text()
+    assert "Someone: What do you think?" in (frames / "prompt.txt").read_text()
     with av.open(str(video)) as container:
         assert container.streams.audio
         pictures = [frame.to_image() for frame in container.decode(video=0)]

@@ -39,7 +39,7 @@ def cues(stages):
             now = end + 0.4
         seen = sightings(turns, SEATS, heard) if has_camera else ()
         given = [each for each in told(plain, "Sam", heard, seen) if each["type"] == "cue"]
-        return [cue | {"turn": next(t for t in turns if t.end >= cue["end"])} for cue in given]
+        return [cue | {"turn": next(t for t in turns if t.end > cue["end"] - 0.1)} for cue in given]
 
     return run
 

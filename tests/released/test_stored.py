@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 from household import Household, listening
+from sidecue_models.referent.judge import Judge
 
 from sidecue_backend.database import Database
-from sidecue_models.referent.judge import Judge
 from sidecue_models.referent.prompt import Line
 from sidecue_models.settings import SHIPPED_ADAPTER
 

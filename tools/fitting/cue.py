@@ -45,8 +45,8 @@ def takes() -> Iterator[Take]:
             yield Take(path, 0, 0, is_enrolled=True)
             yield Take(path, 1, 5, enrolled[0], reworded=0)
             yield Take(path, 4, 0.2, is_enrolled=True, reworded=0.3)
-            yield Take(path, 5, 0, reworded=1, kept=0.25)
             yield Take(path, 6, 0, reworded=0.3)
+            yield from (Take(path, 10 + n, 0, reworded=1, kept=0.04 * n) for n in range(1, 7))
         else:
             yield Take(path, 0, 0, is_enrolled=True, reworded=0)
         yield Take(path, 2, 5, enrolled[1], is_lively=True)

@@ -12,10 +12,8 @@ from tools.scenes.script import SCRIPTS
 from sidecue_models.hearing.speech import Speech
 
 SAME_SECONDS = 0.3
-KINDS = {
-    **{"calls": 0.16, "name": 0.06, "mentions": 0.16},
-    **{"requests": 0.36, "remarks": 0.12, "to-group": 0.07, "elsewhere": 0.07},
-}
+NAMING = {"calls": 16, "name": 8, "mentions": 16}  # each kind of phrase, with its weight
+ANY = NAMING | {"requests": 36, "remarks": 12, "to-group": 7, "elsewhere": 7}
 LOSES_COMMAS, LOSES_QUESTION_MARK = 0.35, 0.12  # about as often as the recogniser does
 _ASKS = re.compile(r"\?$|^@\W*$")
 
@@ -30,9 +28,13 @@ def is_whole(turn: dict, start: float, end: float) -> bool:
     return max(abs(turn["start"] - start), abs(turn["end"] - end)) < SAME_SECONDS
 
 
-def reworded(turn: dict, truth: dict, fold: int, rng: np.random.Generator) -> dict:
+def reworded(
+    turn: dict, truth: dict, kinds: dict[str, int], fold: int, rng: np.random.Generator
+) -> dict:
     """With one of that fold's phrases, which its wording model has not read, and an addressee."""
-    kind = str(rng.choice(list(KINDS), p=list(KINDS.values())))
+    weights = np.array([*kinds.values()])
+    is_short = _seconds(turn) < 1.1 and kinds is NAMING
+    kind = "name" if is_short else str(rng.choice(list(kinds), p=weights / weights.sum()))
     choices = ["@", "@?", "@.", "@!"] if kind == "name" else _of_fold(kind, fold)
     fitting = [text for text in choices if abs(len(text) / 16 - turn["end"] + turn["start"]) < 1]
     others = [seat for seat in truth["seats"] if seat != turn["speaker"]]

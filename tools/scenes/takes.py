@@ -31,7 +31,7 @@ class Take:
     # Piper's voices in a bad room are harder to make out than most people at a table. So here, a
     # clause that is one whole turn has the true words, and this share of those are other words.
     reworded: float | None = None
-    kept: float = 1  # the share of the turns that are heard at all
+    kept: float = 1  # the share of the turns that are heard at all; those are given names
 
     @property
     def source(self) -> str:
@@ -56,12 +56,12 @@ class Take:
     def turns(self) -> list[dict]:
         rng, found = seeded(self.path.stem, self.number, "words"), []
         heard = [c for r in _records(self.path) if isinstance(r, Speech) for c in r.clauses]
+        fold, kinds = fold_of(self.source), rewording.NAMING if self.kept < 1 else rewording.ANY
         for turn in self.truth["turns"]:
             is_own = turn["speaker"] == "wearer"
             if self.reworded and not is_own and rng.random() < self.reworded:
                 is_whole = any(rewording.is_whole(turn, c.start, c.end) for c in heard)
-                fold = fold_of(self.source)
-                turn = rewording.reworded(turn, self.truth, fold, rng) if is_whole else turn
+                turn = rewording.reworded(turn, self.truth, kinds, fold, rng) if is_whole else turn
             if not (self.is_silent and is_own) and rng.random() < self.kept:
                 found.append(turn)
         return found
