@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, FileSystemLoader
 
 from sidecue_accessibility import theme, wording
-from sidecue_accessibility.settings import KINDS, PRESETS
+from sidecue_accessibility.settings import KEPT_BY_PRESETS, KINDS, PRESETS
 
 STATIC = Path(__file__).parent / "static"
 HEADERS = {
@@ -35,7 +35,7 @@ def mount_page(app: FastAPI) -> None:
     add_type("text/javascript", ".js")  # Windows' registry may call it text/plain
     app.mount("/static", _Files(directory=STATIC))
     templates = Environment(loader=FileSystemLoader(STATIC.parent), autoescape=True)
-    html = templates.get_template("index.html").render(facts=_facts())
+    html = templates.get_template("index.html").render(facts=_facts(), wording=wording)
 
     @app.get("/", include_in_schema=False)
     async def page() -> HTMLResponse:
@@ -54,8 +54,13 @@ def _facts() -> dict[str, Any]:
     """What the page must know before it has a session, or once it has lost the server."""
     return {
         "presets": {name: preset.model_dump() for name, preset in PRESETS.items()},
+        "keptByPresets": sorted(KEPT_BY_PRESETS),
         "states": wording.STATES,
         "ownVoice": wording.OWN_VOICE,
+        "someone": wording.SOMEONE,
+        "sentence": wording.SENTENCE,
+        "voiceStates": wording.VOICE_STATES,
+        "unpronounceable": wording.unpronounceable("{}"),
         "cues": {kind: wording.cue(kind, None) for kind in KINDS},
         "textColours": theme.TEXT,
         "palettes": theme.PALETTES,

@@ -2,6 +2,8 @@
 
 export const $ = (id) => document.getElementById(id);
 export const facts = JSON.parse($("facts").textContent);
+export const WEARER = "Player0";
+export const DIRECTIONS = { left: "← left", ahead: "↑ ahead", right: "right →" };
 
 export function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -10,6 +12,11 @@ export function element(tag, text = "", className = "") {
 /** Shows a note, or hides it when there is nothing to say. */
 export function say(id, text = "") {
   Object.assign($(id), { textContent: text, hidden: !text });
+}
+
+/** A screen reader says a status again whenever it is written, so it is written only when it changes. */
+export function write(id, text) {
+  if ($(id).textContent !== text) $(id).textContent = text;
 }
 
 /** A name as the server takes it: one line, with no control characters. */
@@ -38,10 +45,16 @@ export class Memory {
     }
   }
 
+  /** Whether it will still be there after the page has closed. */
+  lasts(name) {
+    return !Memory.#unsaved.has(this.#area + this.#prefix + name);
+  }
+
   set(name, value) {
     const key = this.#prefix + name;
     try {
       window[this.#area].setItem(key, JSON.stringify(value));
+      Memory.#unsaved.delete(this.#area + key);
     } catch {
       Memory.#unsaved.set(this.#area + key, value);
     }

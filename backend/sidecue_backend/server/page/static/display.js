@@ -1,6 +1,6 @@
 // What reaches the wearer: the state, and one cue at a time as text, a vibration or a soft tone.
 
-import { $, element, facts } from "./common.js";
+import { $, DIRECTIONS, element, facts } from "./common.js";
 import { CUE, Signals, TROUBLE } from "./signals.js";
 
 const STATES = { ...facts.states, stopped: "Not listening", starting: "Starting" };
@@ -13,9 +13,10 @@ const ADVICE = {
 };
 const PAUSED_AND_CUT_OFF = "You have paused, and the link is lost too. Sidecue keeps trying to connect.";
 const TROUBLES = ["behind", "no_audio", "disconnected"];
-const DIRECTIONS = { left: "← left", ahead: "↑ ahead", right: "right →" };
 const TROUBLE_LASTS_MS = 1000; // a link that mends itself at once is not worth a signal
 const SMALLEST_FIT = 0.5; // of the chosen size. What is still too long scrolls
+const FIT_WITH_WORDS = 0.75;
+const FEWEST_WORDS = 6;
 
 export class Display {
   onDismiss = () => {};
@@ -23,14 +24,14 @@ export class Display {
   #settings;
   #state;
   #isPaused = false;
-  #showing = null; // { cue }, where a recap has no cue and an example no `cue.id`
+  #showing = null; // a cue. An example has no `id`
   #clearing;
   #warning;
 
   constructor() {
     $("dismiss").onclick = $("cue").onclick = () => this.#dismiss();
     addEventListener("keydown", ({ key }) => key === "Escape" && this.#dismiss());
-    new ResizeObserver(() => this.#fit()).observe($("display"));
+    new ResizeObserver(() => this.#fit()).observe($("cue"));
     $("notice").onclose = () => $("stage").prepend($("display"));
     this.setState("stopped");
   }
@@ -38,6 +39,10 @@ export class Display {
   /** Every channel that the wearer's cues use. */
   get channels() {
     return Object.values(this.#settings.cues).flat();
+  }
+
+  get cue() {
+    return this.#showing;
   }
 
   setSettings(settings) {
@@ -59,9 +64,7 @@ export class Display {
     $("state").textContent = STATES[state];
     document.title = `${STATES[state]} · Sidecue`;
     $("display").classList.toggle("trouble", isTrouble);
-    // A cue goes by itself in a moment. A recap would hide the trouble for good.
-    const givesWay = isTrouble && !this.#showing?.cue;
-    if (!this.#showing || givesWay || isPaused || state === "stopped") this.#clear();
+    if (!this.#showing || isPaused || state === "stopped") this.#clear();
     if (!isTrouble) clearTimeout(this.#warning);
     else if (!wasTrouble) this.#warning = setTimeout(() => this.warn(), TROUBLE_LASTS_MS);
   }
@@ -82,24 +85,19 @@ export class Display {
       lines.push(element("p", DIRECTIONS[cue.direction], "direction"));
       lines[1].style.color = this.colourOf(cue.speaker);
     }
+    if (cue.words) lines.push(Object.assign(element("q", cue.words, "words"), { dir: "auto" }));
     this.#show(lines, cue);
     this.#clearing = setTimeout(() => this.#clear(), cue.seconds * 1000);
     return isSignalled || !document.hidden;
   }
 
-  /** The player has proved to be the wearer. */
-  retract(player) {
-    if (this.#showing?.cue?.speaker === player) this.#draw([element("p", facts.ownVoice, "cue")]);
-  }
-
-  /** The wearer asked for it, so it stays until they dismiss it or a cue comes. */
-  showRecap(recap) {
-    this.#clear();
-    this.#show([element("p", recap.text, "recap")]);
+  /** The cue's speaker has proved to be the wearer. */
+  retract(cue) {
+    if (cue === this.#showing) this.#draw([element("p", facts.ownVoice, "cue")]);
   }
 
   #show(lines, cue) {
-    this.#showing = { cue };
+    this.#showing = cue;
     this.#draw(lines);
     $("dismiss").hidden = false;
     $("display").scrollIntoView({ block: "nearest" }); // on a screen too small to hold it in place
@@ -110,17 +108,24 @@ export class Display {
     this.#fit();
   }
 
-  /** The display keeps its size, so a long text gets smaller. */
+  /** The display keeps its size, so a long text gets smaller. Its words then lose their beginning. */
   #fit() {
-    const box = $("cue");
-    for (let fit = 1; fit >= SMALLEST_FIT; fit -= 1 / 16) {
-      box.style.setProperty("--fit", fit);
-      if (box.scrollHeight <= box.clientHeight) break;
+    const [box, quote] = [$("cue"), $("cue").querySelector("q")];
+    const words = quote ? this.#showing.words.split(" ") : [];
+    const fits = (size) => {
+      box.style.setProperty("--fit", size);
+      return box.scrollHeight <= box.clientHeight;
+    };
+    if (quote) quote.textContent = words.join(" ");
+    while (words.length > FEWEST_WORDS && !fits(FIT_WITH_WORDS)) {
+      words.shift();
+      quote.textContent = `… ${words.join(" ")}`;
     }
+    for (let size = 1; !fits(size) && size > SMALLEST_FIT; ) size -= 1 / 16;
   }
 
   #dismiss() {
-    if (this.#showing?.cue?.id) this.onDismiss(this.#showing.cue.id);
+    if (this.#showing?.id) this.onDismiss(this.#showing.id);
     if (this.#showing) this.#clear();
   }
 

@@ -20,7 +20,9 @@ export const isHandheld = matchMedia("(pointer: coarse)").matches;
 
 export class Inputs {
   onProblem = () => {}; // with a sentence, or with nothing once all is well
+  onCamera = () => {}; // `hasCamera` may have changed
   #hasProblem = false;
+  #hasCameraFailed = false;
   #capture = null; // while they are open
   #streams = [];
   #source = null;
@@ -35,6 +37,7 @@ export class Inputs {
         this.#chosen[kind] = $(kind).value;
         device.set("inputs", { ...device.get("inputs"), [kind]: $(kind).value });
         this.#reopen();
+        this.onCamera();
       };
     }
     navigator.mediaDevices.ondevicechange = () => {
@@ -47,6 +50,10 @@ export class Inputs {
       if (!document.hidden && this.#hasProblem && !this.#source) this.#reopen();
     });
     this.#list();
+  }
+
+  get hasCamera() {
+    return this.#chosen.camera !== NO_CAMERA && !this.#hasCameraFailed;
   }
 
   /** Throws without a microphone. Without a camera it says so, and goes on. */
@@ -87,9 +94,10 @@ export class Inputs {
     $("level").value = Math.max(decibels, $("level").value - 1.5); // it sinks, and does not flicker
   }
 
-  #report(problem) {
-    this.#hasProblem = Boolean(problem);
+  #report(problem, hasCameraFailed = false) {
+    [this.#hasProblem, this.#hasCameraFailed] = [Boolean(problem), hasCameraFailed];
     this.onProblem(problem);
+    this.onCamera();
   }
 
   #reopen() {
@@ -111,12 +119,12 @@ export class Inputs {
       if (!picture) return;
       picture.onended = () => {
         $("video").srcObject = null;
-        this.#report("The camera has stopped. Sidecue goes on by sound alone.");
+        this.#report("The camera has stopped. Sidecue goes on by sound alone.", true);
       };
       $("video").srcObject = new MediaStream([picture]);
       await $("video").play();
     } catch (error) {
-      if (turn === this.#turn) this.#report(`${error.message} Sidecue goes on by sound alone.`);
+      if (turn === this.#turn) this.#report(`${error.message} Sidecue goes on by sound alone.`, true);
     }
   }
 

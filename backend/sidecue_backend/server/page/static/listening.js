@@ -1,15 +1,19 @@
 // The wearer's session, from Start to End: it joins the inputs, the client and what is shown.
 
 import { Capture } from "./capture.js";
-import { Client } from "./client.js";
-import { $, facts, say, tab } from "./common.js";
+import { Client, protocol } from "./client/index.js";
+import { $, WEARER, facts, say, tab } from "./common.js";
+import { Corrections } from "./corrections.js";
 import { Display } from "./display.js";
+import { Live } from "./live.js";
+import { Marks } from "./marks.js";
+import { Names } from "./names.js";
 import { People } from "./people.js";
-import * as protocol from "./protocol.js";
-import { Receipts } from "./receipts.js";
+import { Recap } from "./recap.js";
 import { Settings } from "./settings.js";
 import { Voice } from "./voice.js";
 import { WakeLock } from "./wakelock.js";
+import { Words } from "./words.js";
 
 const PASSING_MS = 20_000; // how long a note stays about something that is over
 const NEW_SESSION = "The last session was lost, so this is a new one. " +
@@ -20,34 +24,40 @@ export class Listening {
   onUnpaired = () => {};
   mayStart = async () => true;
   display = new Display();
-  #people = new People(this.display);
-  #voice = new Voice();
-  #receipts = new Receipts();
+  // All that the page's parts need of the session.
+  #link = { send: (action) => this.#send(action), now: () => this.#client.now(), isListening: false };
+  #corrections = new Corrections(this.#link);
+  #people = new People(this.#link, this.#corrections, this.display);
+  #marks = new Marks(this.#link, this.#corrections, this.display);
+  #recap = new Recap(this.#link, this.#people);
+  #words = new Words(this.#link);
   #wakeLock = new WakeLock();
+  #live;
+  #voice;
+  #names;
   #source;
   #memory;
   #capture = null;
   #client = null;
   #isStarting = false;
   #session = null;
-  #lastCue = null;
-  #keepsWords = false;
   #timers = {};
 
   constructor(source, memory) {
     this.#source = source;
     this.#memory = memory;
     this.settings = new Settings(memory, this.display);
+    this.#live = new Live(memory, this.display);
+    this.#voice = new Voice(this.#link, memory, this.settings);
+    this.#names = new Names(this.#link, this.settings);
     source.onProblem = (text) => say("input-problem", text);
+    source.onCamera = () => this.#render();
     this.settings.onChange = (wearer) => {
       this.#send(protocol.configure({ wearer }));
       this.#render();
     };
+    this.#live.onChange = () => this.#subscribe();
     this.display.onDismiss = (cue) => this.#send(protocol.dismiss(cue));
-    this.#people.onName = (player, name) => this.#send(protocol.namePlayer(player, name));
-    this.#voice.onEnrol = (seconds) => {
-      this.#send(protocol.enrol(this.#client.now(), this.#client.now() + seconds));
-    };
     this.#bind();
     this.#render();
   }
@@ -57,8 +67,8 @@ export class Listening {
   }
 
   end() {
-    this.#client?.end();
-    this.#receipts.close({ isEndedByWearer: true });
+    if (this.#client) Object.assign(this.#client, { on: {} }).end();
+    this.#marks.receipts.close({ isEndedByWearer: true });
     this.#stop();
     $("ended").hidden = false;
   }
@@ -71,23 +81,9 @@ export class Listening {
     $("stop").onclick = () => this.end();
     $("pause").onclick = () => this.#setPaused(!this.#client.isPaused);
     $("check").onclick = () => this.#check($("check").getAttribute("aria-pressed") !== "true");
-    $("recap").onclick = () => this.#send(protocol.askRecap());
-    $("bookmark").onclick = () => {
-      this.#send(protocol.bookmark(this.#client.now()));
-      this.#receipts.expect("bookmark");
-    };
-    $("right").onclick = () => this.#judge(true);
-    $("wrong").onclick = () => this.#judge(false);
-    $("words").onsubmit = (event) => {
-      event.preventDefault();
-      this.#send(protocol.keepWords(!this.#keepsWords, $("consent").checked));
-    };
-    $("consent").onchange = () => {
-      if (!$("consent").checked) this.#send(protocol.keepWords(false, false));
-    };
     $("example").onclick = () => this.#showExample();
     $("people").ontoggle = () => {
-      this.#send(protocol.configure({ subscribe: this.#subscriptions() }));
+      this.#subscribe();
       this.#showPicture();
     };
     $("inputs").ontoggle = $("video").onemptied = () => this.#showPicture();
@@ -147,6 +143,7 @@ export class Listening {
         token: this.#memory.get("token"),
         rate: this.#capture.context.sampleRate,
         wearer: this.settings.chosen,
+        voice_print: this.#voice.print,
         subscribe: this.#subscriptions(),
         camera: this.#capture.camera,
       }),
@@ -165,8 +162,7 @@ export class Listening {
     if (this.#client) tab.set("place", null);
     this.#client = this.#session = null;
     this.#forgetSession();
-    this.display.setState("stopped");
-    this.#render();
+    this.#setState("stopped");
     $("start").focus({ preventScroll: true });
   }
 
@@ -175,6 +171,7 @@ export class Listening {
     this.#setState(this.#client.state); // which a lost link leaves as it was
     if (isPaused) {
       this.#wakeLock.release();
+      this.#recap.close();
       return this.#source.close();
     }
     this.#wakeLock.hold();
@@ -195,20 +192,26 @@ export class Listening {
     return {
       state: (state) => this.#setState(state),
       refused: (error) => this.#refused(error),
-      ready: (ready) => this.#begin(ready),
+      ready: (ready, { isResumed }) => this.#begin(ready, isResumed),
       settings: (choices) => this.#adopt(choices),
       cue: (cue) => this.#cue(cue),
-      recap: (recap) => this.display.showRecap(recap),
-      turn: (turn) => [this.#people, this.#voice].forEach((part) => part.hear(turn)),
+      speaking: (speaking) => this.#live.speaking(speaking),
+      caption: (caption) => this.#live.caption(caption),
+      recap: (recap) => this.#recap.show(recap),
+      turn: (turn) => this.#people.hear(turn),
       people: (people) => this.#people.see(people),
       merge: (merge) => {
-        this.#people.merge(merge);
-        if (merge.into === "Player0") this.display.retract(merge.from);
+        for (const part of [this.#people, this.#live]) part.merge(merge);
+        if (merge.into === WEARER && this.display.cue?.speaker === merge.from) this.display.retract(this.display.cue);
+      },
+      outcome: (outcome) => {
+        const asker = { enrol: this.#voice, teach_name: this.#names }[outcome.request];
+        (asker ?? this.#corrections).answer(outcome);
       },
       suggestion: (suggestion) => this.#people.suggest(suggestion),
       logging: ({ working, message }) => {
         say("unlogged", working ? "" : message);
-        this.#receipts.setLogging(working);
+        this.#marks.receipts.setLogging(working);
       },
       error: ({ message }) => this.#note("problem", message, PASSING_MS),
     };
@@ -216,77 +219,73 @@ export class Listening {
 
   #setState(state) {
     this.display.setState(state, this.#client?.isPaused);
-    this.#receipts.setConnected(state !== "disconnected");
+    this.#live.setState(state);
+    this.#marks.receipts.setConnected(state !== "disconnected");
     this.#render();
   }
 
   #refused(error) {
     this.#stop();
     this.display.warn();
-    if (["bad_token", "revoked"].includes(error.code)) this.onUnpaired();
-    else this.#note("problem", error.message);
+    if (!["bad_token", "revoked"].includes(error.code)) return this.#note("problem", error.message);
+    this.#voice.forget(); // the device may have been lost, or the account deleted
+    this.onUnpaired();
   }
 
-  #begin(ready) {
+  #begin(ready, isResumed) {
     tab.set("place", this.#client.place);
     if (this.#session && this.#session !== ready.session) {
       this.#forgetSession();
       this.#note("problem", NEW_SESSION, PASSING_MS);
     }
+    if (isResumed && !this.#session) {
+      this.settings.overrule(ready.wearer);
+      this.#send(protocol.configure({ subscribe: this.#subscriptions(), camera: this.#capture.camera }));
+    }
     this.#session = ready.session;
     if (this.#source.isSynthetic) this.#send(protocol.keepWords(true, true));
+    this.#live.clear();
     this.#adopt(ready);
   }
 
   #forgetSession() {
-    this.#receipts.close({ isEndedByWearer: false });
-    this.#people.reset();
-    this.#voice.reset();
-    this.#setLastCue(null);
-    this.#keepsWords = $("consent").checked = false;
+    this.#marks.receipts.close({ isEndedByWearer: false });
+    this.#marks.setCue(null);
+    this.#recap.close();
+    for (const part of [this.#people, this.#corrections, this.#voice, this.#names, this.#words]) part.reset();
     say("unlogged");
   }
 
-  #adopt({ wearer, players, keep_words }) {
-    this.settings.adopt(wearer);
-    this.#people.setNames(players);
-    this.#keepsWords = keep_words;
-    if (keep_words) $("consent").checked = true;
+  #adopt(choices) {
+    this.settings.adopt(choices.wearer);
+    for (const part of [this.#people, this.#voice, this.#names, this.#words]) part.adopt(choices);
     this.#render();
   }
 
   #cue(cue) {
     if (!this.display.showCue(cue)) return;
     this.#send(protocol.shown(cue.id));
-    this.#setLastCue(cue.id);
-  }
-
-  #setLastCue(cue, isRight = null) {
-    this.#lastCue = cue;
-    $("right").disabled = $("wrong").disabled = !cue;
-    $("right").setAttribute("aria-pressed", isRight === true);
-    $("wrong").setAttribute("aria-pressed", isRight === false);
-  }
-
-  #judge(isRight) {
-    this.#send(protocol.verdict(this.#lastCue, isRight));
-    this.#setLastCue(this.#lastCue, isRight);
-    this.#receipts.expect("mark");
+    this.#marks.setCue(cue);
   }
 
   async #showExample() {
-    const [{ channels }, seconds] = [this.display, this.settings.all.cue_seconds];
+    const [{ channels }, { cue_seconds: seconds, cue_words }] = [this.display, this.settings.all];
     if (channels.includes("tone")) await this.#wakeAudio();
-    const text = `Example: ${facts.cues.addressed}`;
-    this.display.showCue({ text, direction: "left", speaker: "Player1", channels, seconds });
+    const [text, words] = [`Example: ${facts.cues.addressed}`, cue_words && "It is good to see you."];
+    this.display.showCue({ text, words, direction: "left", speaker: "Player1", channels, seconds });
   }
 
   #send(action) {
     this.#client?.send(action);
   }
 
+  #subscribe() {
+    this.#send(protocol.configure({ subscribe: this.#subscriptions() }));
+  }
+
   #subscriptions() {
-    return $("people").open || this.#source.isSynthetic ? ["turn", "people"] : ["turn"];
+    const isPictured = $("people").open || this.#source.isSynthetic;
+    return ["turn", ...(isPictured ? ["people"] : []), ...this.#live.subscriptions];
   }
 
   #note(id, text, milliseconds) {
@@ -310,10 +309,9 @@ export class Listening {
     if ($("names-field").parentNode !== home) home.prepend($("names-field"));
     $("pause").textContent = isLive && this.#client.isPaused ? "Continue" : "Pause";
     $("recap").disabled = this.#client?.state === "disconnected";
-    $("enrol").disabled = this.#client?.state !== "listening";
-    $("keep").textContent = this.#keepsWords ? "Stop keeping words" : "Keep words from now on";
-    $("keeping").hidden = $("notice-words").hidden = !this.#keepsWords;
-    $("notice-no-words").hidden = this.#keepsWords;
+    $("no-camera").hidden = this.#source.hasCamera;
+    this.#link.isListening = this.#client?.state === "listening";
+    for (const part of [this.#voice, this.#names]) part.render();
     if (isLive) this.display.signals.test(this.display.channels);
   }
 }

@@ -1,46 +1,58 @@
 // Who is who: each player's name and last words, their box in the picture, and suggested names.
 
-import { $, element, tidyName } from "./common.js";
+import { protocol } from "./client/index.js";
+import { $, WEARER, element, facts } from "./common.js";
+import { PlayerRow } from "./player.js";
 
-const WEARER = "Player0";
 const BOXES_LAST_MS = 2500; // a busy server sees one frame a second, and boxes must not blink
 
 export class People {
-  onName = () => {}; // with a player, and a name or null
+  #link;
+  #corrections;
   #display;
   #names = {};
+  #ignored = [];
   #rows = new Map();
   #suggestions = new Map(); // by player, oldest first
   #fading;
 
-  constructor(display) {
+  constructor(link, corrections, display) {
+    this.#link = link;
+    this.#corrections = corrections;
     this.#display = display;
     $("accept").onclick = () => this.#answer(true);
     $("decline").onclick = () => this.#answer(false);
   }
 
+  nameOf(player) {
+    return this.#names[player] ?? player ?? facts.someone;
+  }
+
+  colourOf(player) {
+    return this.#display.colourOf(player);
+  }
+
   reset() {
-    this.#names = {};
+    [this.#names, this.#ignored] = [{}, []];
     this.#rows.clear();
     this.#suggestions.clear();
     $("players").replaceChildren();
     this.#render();
   }
 
-  setNames(names) {
-    this.#names = names;
-    for (const player in names) {
+  adopt({ players, ignored = [] }) {
+    [this.#names, this.#ignored] = [players, ignored];
+    for (const player of [...Object.keys(players), ...ignored]) {
       this.#row(player);
       this.#suggestions.delete(player);
     }
     this.#render();
   }
 
-  hear({ speaker, text }) {
-    if (speaker && speaker !== WEARER) {
-      const row = this.#row(speaker);
-      if (text) row.querySelector(".hint").textContent = `Last said: ${text}`;
-    }
+  hear(turn) {
+    if (!turn.speaker || (turn.speaker === WEARER && !turn.text)) return;
+    const row = this.#row(turn.speaker);
+    if (turn.text) row.hear(turn);
   }
 
   see({ people }) {
@@ -54,7 +66,7 @@ export class People {
     const suggestion = this.#suggestions.get(from);
     if (suggestion && into !== WEARER && !this.#names[into]) this.#suggestions.set(into, suggestion);
     this.#suggestions.delete(from);
-    this.#rows.get(from)?.remove();
+    this.#rows.get(from)?.element.remove();
     this.#rows.delete(from);
     if (into !== WEARER) this.#row(into);
     this.#render();
@@ -68,7 +80,7 @@ export class People {
   #answer(isAccepted) {
     const [[player, name]] = this.#suggestions;
     this.#suggestions.delete(player);
-    if (isAccepted) this.onName(player, name);
+    if (isAccepted) this.#link.send(protocol.namePlayer(player, name));
     $("cue").focus({ preventScroll: true });
     this.#render();
   }
@@ -76,8 +88,8 @@ export class People {
   #box({ player, box: [left, top, right, bottom] }) {
     if (player !== WEARER) this.#row(player);
     const box = element("div");
-    box.append(element("span", this.#names[player] ?? player));
-    box.style.color = this.#display.colourOf(player);
+    box.append(element("span", this.nameOf(player)));
+    box.style.color = this.colourOf(player);
     const edges = [top, 1 - right, 1 - bottom, left];
     box.style.inset = edges.map((share) => `${100 * Math.max(0, share)}%`).join(" ");
     return box;
@@ -85,11 +97,8 @@ export class People {
 
   #row(player) {
     if (!this.#rows.has(player)) {
-      const row = $("player").content.firstElementChild.cloneNode(true);
-      row.querySelector(".label").textContent = player;
-      row.onsubmit = (event) => event.preventDefault();
-      row.onchange = ({ target }) => this.onName(player, tidyName(target.value) || null);
-      $("players").append(row); // last, so that no row moves while the wearer types in it
+      const row = new PlayerRow(player, this.#link, this.#corrections);
+      $("players").append(row.element); // last, so that no row moves while the wearer types in it
       this.#rows.set(player, row);
       this.#render();
     }
@@ -98,10 +107,14 @@ export class People {
 
   #render() {
     $("nobody").hidden = this.#rows.size > 0;
+    const named = [...this.#rows.keys()].filter((each) => each !== WEARER).map((each) => [each, this.nameOf(each)]);
     for (const [player, row] of this.#rows) {
-      const input = row.querySelector("input");
-      if (input !== document.activeElement) input.value = this.#names[player] ?? "";
-      row.style.setProperty("--colour", this.#display.colourOf(player));
+      row.render({
+        name: this.#names[player],
+        colour: this.colourOf(player),
+        isIgnored: this.#ignored.includes(player),
+        others: named.filter(([other]) => other !== player),
+      });
     }
     const [first] = this.#suggestions;
     $("suggestion").hidden = !first;

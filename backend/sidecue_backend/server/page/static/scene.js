@@ -4,6 +4,7 @@ import { $ } from "./common.js";
 
 export class Scene {
   isSynthetic = true; // so its picture is always shown, and the log may keep its words
+  hasCamera = true;
   #source = null;
   #node = null;
 

@@ -1,6 +1,6 @@
 // The wearer's settings. The browser keeps those that they changed, and a hello brings them.
 
-import { $, facts, tidyName } from "./common.js";
+import { $, facts, say, tidyName } from "./common.js";
 import { canVibrate } from "./signals.js";
 
 const MOST_NAMES = 16;
@@ -13,6 +13,7 @@ export class Settings {
   #memory;
   #display;
   #form = $("settings");
+  #switches = [...document.querySelectorAll("[data-switch]")];
   #drawn; // all the settings, as this tab last showed them
   #told; // and as the server last gave them
 
@@ -27,6 +28,7 @@ export class Settings {
     for (const button of this.#form.querySelectorAll("[data-preset]")) {
       button.onclick = () => this.change(preset(button.dataset.preset));
     }
+    for (const box of this.#switches) box.onchange = () => this.#switch(box.dataset.switch, box.checked);
     addEventListener("storage", () => this.#follow());
     this.#render();
   }
@@ -50,6 +52,16 @@ export class Settings {
     const changed = differing(settings, this.#told ?? this.all);
     this.#told = settings;
     if (Object.keys(differing(changed, this.all)).length) this.#keep(changed);
+  }
+
+  /** A session from before a reload has older settings than the browser, so it is given these. */
+  overrule(settings) {
+    this.#told = settings;
+    this.onChange(this.chosen);
+  }
+
+  #switch(name, isOn) {
+    this.change(name === "learn_from_marks" ? { [name]: isOn, odds_shift: 0 } : { [name]: isOn });
   }
 
   #keep(fields) {
@@ -77,7 +89,7 @@ export class Settings {
 
   #read(input) {
     const { name, value } = input;
-    if (input.type === "checkbox") {
+    if (input.matches("td input")) {
       this.change({ cues: { ...this.all.cues, [name]: new FormData(this.#form).getAll(name) } });
     } else if (FIELDS.includes(name) && input.reportValidity()) {
       this.change({ [name]: NUMBERS.includes(name) ? Number(value) : value });
@@ -93,9 +105,11 @@ export class Settings {
     };
     fill($("names"), "names", all.names.join(", "));
     for (const name of FIELDS) fill(this.#form.elements[name], name, all[name]);
-    for (const box of this.#form.querySelectorAll("[type=checkbox]")) {
+    for (const box of this.#form.querySelectorAll("td input")) {
       box.checked = all.cues[box.name]?.includes(box.value);
     }
+    for (const box of this.#switches) box.checked = all[box.dataset.switch];
+    say("shift", all.odds_shift ? `So far, your marks make Sidecue give ${all.odds_shift > 0 ? "fewer" : "more"} cues.` : "");
     for (const button of this.#form.querySelectorAll("[data-preset]")) {
       const fields = Object.entries(preset(button.dataset.preset));
       button.setAttribute("aria-pressed", fields.every(([key, value]) => same(value, all[key])));
@@ -104,18 +118,17 @@ export class Settings {
   }
 }
 
-/** Names and colours are needs and not tastes, so a preset leaves them alone. */
+/** Names, colours and consents are not tastes, so a preset leaves them alone. */
 function preset(name) {
-  const { names, palette, ...tastes } = facts.presets[name];
-  return tastes;
+  return Object.fromEntries(Object.entries(facts.presets[name]).filter(([key]) => !facts.keptByPresets.includes(key)));
 }
 
 function differing(settings, from) {
   return Object.fromEntries(Object.entries(settings).filter(([key, value]) => !same(value, from[key])));
 }
 
-/** Whatever the order of the kinds of cue. */
+/** Whatever the order of an object's keys. */
 function same(one, other) {
-  const kinds = Object.keys(facts.cues);
-  return JSON.stringify(one, kinds) === JSON.stringify(other, kinds);
+  const keys = Object.keys({ ...one, ...other });
+  return JSON.stringify(one, keys) === JSON.stringify(other, keys);
 }

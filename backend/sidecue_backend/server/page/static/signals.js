@@ -1,7 +1,7 @@
 // Vibrations and tones. A browser says that it gave one even when the phone is silenced, so only the
 // wearer can tell whether they arrive.
 
-import { $ } from "./common.js";
+import { $, write } from "./common.js";
 import { isHandheld } from "./inputs.js";
 
 // A cue is one short signal, and trouble is three low ones, so that neither passes for the other.
@@ -69,7 +69,7 @@ export class Signals {
     if (untested && untested !== this.#asked) this.give([untested], CUE);
     this.#asked = untested;
     const text = QUESTIONS[untested] ?? REMEDIES[failed] ?? "";
-    if ($("signal-text").textContent !== text) $("signal-text").textContent = text;
+    write("signal-text", text);
     $("signal-test").hidden = !text;
     $("felt").hidden = $("not-felt").hidden = !untested;
   }

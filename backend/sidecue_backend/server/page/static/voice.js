@@ -1,55 +1,93 @@
-// Enrolment: the wearer reads a sentence, so that their own words are not taken for somebody else's.
+// The wearer's voice: what the server knows of it, enrolment, and the print that this device may keep.
 
-import { $, element } from "./common.js";
+import { protocol } from "./client/index.js";
+import { $, facts, write } from "./common.js";
+import { Saying } from "./saying.js";
 
-const READING_SECONDS = 7;
-const ANSWER_SECONDS = 6; // for the server to report what it heard
-const SENTENCE = "This is my own voice. I am reading these words so that it can be told from others.";
-const INVITATION = "Sidecue does not know your voice yet.";
+const READING_SECONDS = 12;
+const KNOWN = ["enrolled", "saved"];
 
 export class Voice {
-  onEnrol = () => {}; // with the seconds from now for which the speech is the wearer's
-  #timer;
-  #step;
+  #link;
+  #memory;
+  #settings;
+  #saying = new Saying($("voice-note"), () => this.render());
+  #state = "unknown";
+  #told; // the print as this session last had it. Another tab's session may have saved a newer one
+  #isForgetting = false; // this session has been asked to
 
-  constructor() {
+  constructor(link, memory, settings) {
+    this.#link = link;
+    this.#memory = memory;
+    this.#settings = settings;
     $("enrol").onclick = () => this.#read();
-    this.reset();
+    $("forget").onclick = () => this.forget();
+    addEventListener("storage", () => this.render());
+    this.render();
+  }
+
+  /** For a hello. */
+  get print() {
+    return this.#settings.all.keep_voice ? this.#memory.get("voicePrint") : null;
   }
 
   reset() {
-    this.#go("idle", INVITATION);
+    [this.#state, this.#told, this.#isForgetting] = ["unknown", undefined, false];
+    this.#saying.finish();
   }
 
-  hear({ speaker }) {
-    if (speaker !== "Player0") return;
-    if (this.#step === "reading") this.#step = "heard";
-    else if (this.#step !== "heard") this.#succeed();
+  adopt({ voice = "unknown", voice_print: print = null }) {
+    this.#state = voice;
+    if (!KNOWN.includes(voice)) {
+      this.#memory.set("mustForget", null);
+      this.#isForgetting = false;
+    }
+    if (print !== this.#told) this.#memory.set("voicePrint", print);
+    this.#told = print;
+    this.render();
+  }
+
+  answer({ ok, text }) {
+    this.#saying.finish(ok ? "" : text, ok);
+  }
+
+  /** It needs no link. A session that this page resumes later is asked to forget it too. */
+  forget() {
+    this.#memory.set("mustForget", true);
+    this.#forgetInSession();
+    this.#settings.change({ keep_voice: false });
+    this.#saying.finish();
+  }
+
+  render() {
+    const isKnown = KNOWN.includes(this.#state);
+    const mustForget = this.#memory.get("mustForget");
+    if (mustForget && isKnown && !this.#isForgetting) this.#forgetInSession();
+    const isKept = this.#settings.all.keep_voice && !mustForget;
+    if (!isKept && this.#memory.get("voicePrint")) this.#memory.set("voicePrint", null);
+    const isSaved = Boolean(this.#memory.get("voicePrint"));
+    write("voice-text", facts.voiceStates[this.#state] ?? facts.voiceStates.unknown);
+    write("enrol", isKnown ? "Learn it again" : "Learn my voice");
+    $("enrol").disabled = !this.#link.isListening || this.#saying.isWaiting;
+    write("voice-saved", this.#whatIsSaved(isSaved, mustForget && isKnown));
+  }
+
+  #whatIsSaved(isSaved, isHeldBySession) {
+    if (isHeldBySession) return "It is deleted from this device. This session has yet to forget it.";
+    if (isSaved && !this.#memory.lasts("voicePrint")) return "This browser refuses to save your voice.";
+    if (isSaved) return "Your voice is saved on this device.";
+    const next = this.#settings.all.keep_voice ? " It will be, after Learn my voice." : "";
+    return `Your voice is not saved on this device.${next}`;
+  }
+
+  #forgetInSession() {
+    this.#isForgetting = true;
+    this.#link.send(protocol.forgetVoice());
   }
 
   #read() {
-    this.onEnrol(READING_SECONDS);
-    $("cue").focus({ preventScroll: true });
-    this.#go("reading", "Read this aloud, while the others are quiet:", element("q", SENTENCE));
-    this.#after(READING_SECONDS, () => {
-      if (this.#step === "heard") return this.#succeed();
-      this.#go("waiting", "Thank you. One moment.");
-      this.#after(ANSWER_SECONDS, () => this.#go("idle", "Sidecue heard no voice. Try again."));
-    });
-  }
-
-  #succeed() {
-    if (this.#step !== "known") this.#go("known", "Sidecue knows your voice, for this session.");
-  }
-
-  #go(step, ...words) {
-    clearTimeout(this.#timer);
-    this.#step = step;
-    $("voice-text").replaceChildren(...words);
-    $("enrol").hidden = step === "reading" || step === "waiting";
-  }
-
-  #after(seconds, then) {
-    this.#timer = setTimeout(then, seconds * 1000);
+    const now = this.#link.now();
+    this.#link.send(protocol.enrol(now, now + READING_SECONDS, facts.sentence));
+    this.#saying.ask("Read this aloud, while the others are quiet:", facts.sentence, READING_SECONDS);
   }
 }

@@ -1,11 +1,13 @@
 // One wearer's stream. It reconnects and resumes by itself, and every buffer is bounded.
 
 import { Backlog } from "./backlog.js";
+import { Chunker } from "./chunker.js";
 import { Health } from "./health.js";
 import * as protocol from "./protocol.js";
 
 const RETRIED = ["busy", "restarting", "internal", "no_session"];
-const HANDLED = "ready settings turn cue suggestion recap merge people logging error".split(" ");
+const HANDLED = "settings status turn cue speaking caption outcome forecast suggestion recap merge people prompt logging error".split(" ");
+const NOT_IN_A_PAUSE = ["cue", "speaking", "caption"];
 const RETRY_SECONDS = [0.1, 0.2, 0.5, 1]; // and the last from then on
 const STEADY_SECONDS = 5; // after a link that held this long, the first retry is quick again
 const DEAD_SECONDS = 4; // of silence from the server
@@ -16,23 +18,24 @@ const BUFFERED_BYTES = 2 ** 17; // past this, sound waits in the backlog, where 
 const FRAME_LAG_SECONDS = 1.5;
 const TICK_MS = 100;
 
-/**
- * `clock()` gives the page's time in seconds, which media carries too, and `hello()` the fields of a
- * hello as they now stand. `earlier` is the `place` of a session to resume. `on` has a handler for
- * each type of server message that matters, for `state`, and for `refused`, which is final.
- */
+/** index.d.ts describes it. */
 export class Client {
   state = null;
+  on;
+  #url;
+  #WebSocket;
   #clock;
   #hello;
-  #on;
+  #latest = {}; // what has changed since the first hello, for that of a new session
+  #rate;
+  #chunker = new Chunker();
   #health;
   #backlog = new Backlog();
   #socket = null;
   #isReady = false;
   #key;
   #lastSeq; // of the newest numbered message. The server sends later ones again after a cut
-  #origin; // the page's time at which the session's clock read 0
+  #origin; // the time on `clock` at which the session's clock read 0
   #heardUntil = 0;
   #answeredAt;
   #dialledAt;
@@ -40,17 +43,32 @@ export class Client {
   #dialAt;
   #closeAt = Infinity;
   #timer;
+  #settle;
+  #closed = new Promise((settle) => (this.#settle = settle));
 
-  constructor({ clock, hello, on, earlier }) {
+  constructor({
+    server = globalThis.location?.origin,
+    hello,
+    on = {},
+    clock = () => performance.now() / 1000,
+    earlier,
+    WebSocket = globalThis.WebSocket,
+  }) {
+    if (!/^(http|ws)s?:\/\/[^#?]+$/.test(server)) throw new TypeError('Give a `server`, such as "http://127.0.0.1:8765".');
+    if (!WebSocket) throw new TypeError("There is no WebSocket here. Use Node 22, or give one as `WebSocket`.");
+    this.#url = server.replace(/^http/, "ws").replace(/\/$/, "") + protocol.STREAM_PATH;
+    this.#WebSocket = WebSocket;
     this.#clock = clock;
-    this.#hello = hello;
-    this.#on = on;
+    this.#hello = typeof hello === "function" ? hello : () => ({ ...hello, ...this.#latest });
+    this.#rate = this.#hello().rate;
+    if (!(this.#rate > 0)) throw new TypeError("Give the sound's `rate` in `hello`.");
+    this.on = on;
     this.#health = new Health(clock());
     this.#key = earlier?.key;
     this.#lastSeq = protocol.NO_RESEND; // an earlier page has shown what it was sent
     this.#origin = clock() - (earlier ? Math.max(0, Date.now() - earlier.began) / 1000 : 0);
-    this.#timer = setInterval(() => this.#tick(), TICK_MS);
     this.#dial();
+    this.#timer = setInterval(() => this.#tick(), TICK_MS);
   }
 
   /** The session's capture clock. */
@@ -76,11 +94,17 @@ export class Client {
     return !this.isPaused && this.#closeAt === Infinity;
   }
 
-  /** `chunk` is { time, end, pcm }. Only the last few seconds wait for a slow or lost link. */
-  sendAudio(chunk) {
-    if (!this.#takesMedia || chunk.time < this.#origin) return;
-    this.#health.sound(chunk.pcm, this.#clock());
-    this.#backlog.addAudio(chunk);
+  sendPcm(pcm) {
+    const chunk = this.#chunker.chunk(pcm, this.#rate, this.#clock());
+    if (chunk.pcm.length) this.sendAudio(chunk);
+  }
+
+  /** Only the last few seconds wait for a slow or lost link. */
+  sendAudio({ time, end, pcm }) {
+    if (!this.#takesMedia || time < this.#origin) return;
+    const copy = protocol.bytes(pcm).slice(); // the caller may fill its buffer again
+    this.#health.sound(copy, this.#clock());
+    this.#backlog.addAudio({ time, end, pcm: copy });
     this.#flush();
   }
 
@@ -92,11 +116,14 @@ export class Client {
   }
 
   send(action) {
+    const { type, wearer, ...changes } = action;
+    if (type === "configure") Object.assign(this.#latest, changes);
+    if (type === "forget_voice") this.#latest.voice_print = null;
     this.#backlog.addAction(action);
     this.#flush();
   }
 
-  /** From a pause on, no sound or picture leaves the page, not even what was waiting. */
+  /** From a pause on, no sound or picture leaves the device, not even what was waiting. */
   setPaused(isPaused) {
     this.#health.setPaused(isPaused, this.#clock());
     this.#backlog.dropAudio();
@@ -104,12 +131,11 @@ export class Client {
     this.#tick();
   }
 
-  /** Finishes the session. No handler is called after this. */
   end() {
     this.#closeAt = this.#clock() + LAST_WORD_SECONDS;
-    this.#on = {};
     this.send(protocol.end());
     if (!this.#key) this.#close();
+    return this.#closed;
   }
 
   #sendPaused() {
@@ -118,12 +144,17 @@ export class Client {
 
   #flush() {
     if (!this.#isReady) return;
-    for (let action; (action = this.#backlog.takeAction(this.#clock())); ) {
-      this.#socket.send(JSON.stringify(action));
-    }
+    this.#flushActions();
     for (let chunk; this.#socket.bufferedAmount < BUFFERED_BYTES; ) {
       if (!(chunk = this.#backlog.takeAudio())) break;
       this.#socket.send(protocol.media(protocol.AUDIO, chunk.time - this.#origin, chunk.pcm));
+    }
+    this.#flushActions(); // an `end` waits for the sound
+  }
+
+  #flushActions() {
+    for (let action; (action = this.#backlog.takeAction(this.#clock())); ) {
+      this.#socket.send(JSON.stringify(action));
     }
   }
 
@@ -132,14 +163,15 @@ export class Client {
     if (now > this.#closeAt) return this.#close();
     if (this.#socket && now - this.#answeredAt > DEAD_SECONDS) this.#lose();
     if (!this.#socket && now >= this.#dialAt) this.#dial();
+    this.#flush();
     const state = this.#health.read(now, this.#backlog.unsentSeconds > BEHIND_SECONDS);
     if (state === this.state) return;
     this.state = state;
-    this.#on.state?.(state);
+    this.on.state?.(state);
   }
 
   #dial() {
-    const socket = new WebSocket(location.origin.replace("http", "ws") + protocol.STREAM_PATH);
+    const socket = new this.#WebSocket(this.#url);
     this.#socket = socket;
     this.#answeredAt = this.#dialledAt = this.#clock();
     socket.onopen = () => {
@@ -147,6 +179,7 @@ export class Client {
       socket.send(JSON.stringify(protocol.hello({ ...this.#hello(), ...place })));
     };
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    socket.onerror = () => {}; // a close follows. With no handler, `ws` would throw
     socket.onclose = ({ code }) => {
       if (code === 1000 && this.#closeAt < Infinity) this.#close();
       else this.#lose();
@@ -159,15 +192,21 @@ export class Client {
     this.#answeredAt = now;
     this.#lastSeq = message.seq ?? this.#lastSeq;
     this.#health.message(now, message.type === "status" ? message.state : null);
-    if (message.type === "ready") this.#begin(message);
+    if (["ready", "settings"].includes(message.type)) {
+      Object.assign(this.#latest, { wearer: message.wearer, voice_print: message.voice_print });
+    }
+    if (message.type === "ready") return this.#begin(message);
     this.#backlog.confirm(now);
     if (message.type === "status") this.#heardUntil = message.heard_until + this.#origin;
-    if (message.type === "cue" && (this.isPaused || this.now() > message.expires_at)) return;
-    if (HANDLED.includes(message.type)) this.#on[message.type]?.(message);
+    if (message.type === "outcome") this.#backlog.answer(message.request);
+    if (this.isPaused && NOT_IN_A_PAUSE.includes(message.type)) return;
+    if (message.type === "cue" && this.now() > message.expires_at) return;
+    if (HANDLED.includes(message.type)) this.on[message.type]?.(message);
   }
 
   #begin(ready) {
-    if (this.#key) {
+    const isResumed = Boolean(this.#key);
+    if (isResumed) {
       this.#origin = Math.min(this.#origin, this.#clock() - ready.heard_until);
       this.#backlog.resume(ready.heard_until + this.#origin, this.#clock());
     } else {
@@ -179,11 +218,12 @@ export class Client {
     this.#isReady = true;
     if (ready.paused !== this.isPaused) this.#sendPaused();
     this.#flush();
+    this.on.ready?.(ready, { isResumed });
   }
 
   #refused(error) {
     if (!RETRIED.includes(error.code)) return this.#close(error);
-    if (error.code !== "no_session") this.#on.error?.(error);
+    if (error.code !== "no_session") this.on.error?.(error);
     else if (this.#closeAt < Infinity) return this.#close();
     else this.#key = undefined;
     this.#lose();
@@ -208,6 +248,8 @@ export class Client {
   #close(error) {
     clearInterval(this.#timer);
     this.#hangUp();
-    this.#on.refused?.(error);
+    this.#closeAt = -Infinity;
+    this.#settle();
+    if (error) this.on.refused?.(error);
   }
 }

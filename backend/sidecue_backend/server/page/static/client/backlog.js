@@ -3,6 +3,7 @@
 const AUDIO_SECONDS = 3; // older sound could only give a cue that is too late
 const CONFIRMED_SECONDS = 2; // an action has arrived if the server still speaks this long after it
 const MOST_ACTIONS = 256;
+const OUTLAST_A_SESSION = ["configure", "forget_voice"];
 
 export class Backlog {
   #actions = []; // { message, sentAt }
@@ -28,8 +29,9 @@ export class Backlog {
 
   takeAction(now) {
     const action = this.#actions.find(({ sentAt }) => sentAt === Infinity);
-    if (action) action.sentAt = now;
-    return action?.message;
+    if (!action || (action.message.type === "end" && this.unsentSeconds)) return null;
+    action.sentAt = now;
+    return action.message;
   }
 
   takeAudio() {
@@ -41,6 +43,12 @@ export class Backlog {
   /** The server has just been heard from. */
   confirm(now) {
     this.#actions = this.#actions.filter(({ sentAt }) => sentAt > now - CONFIRMED_SECONDS);
+  }
+
+  /** An outcome has come, so a cut must not have its request carried out twice. */
+  answer(type) {
+    const answered = this.#actions.find(({ message, sentAt }) => message.type === type && sentAt < Infinity);
+    this.#actions = this.#actions.filter((action) => action !== answered);
   }
 
   /** Queues again what the lost socket may not have delivered, from where the server is. */
@@ -55,7 +63,7 @@ export class Backlog {
   /** For a new session, in which the old one's cues, players and consent mean nothing. */
   restart() {
     this.#audio = [];
-    this.#actions = this.#actions.filter(({ message }) => message.type === "configure");
+    this.#actions = this.#actions.filter(({ message }) => OUTLAST_A_SESSION.includes(message.type));
     for (const action of this.#actions) action.sentAt = Infinity;
   }
 }

@@ -1,4 +1,4 @@
-// What the page tells the wearer of itself. It holds even when the server is gone.
+// What a client tells the wearer of itself. It holds even when the server is gone.
 
 const NO_AUDIO_SECONDS = 2;
 const NO_ANSWER_SECONDS = 2.5; // the server sends a status twice a second
@@ -14,7 +14,7 @@ export class Health {
   }
 
   sound(pcm, now) {
-    if (new Int16Array(pcm).some((sample) => sample !== 0)) this.#soundAt = now;
+    if (pcm.some((byte) => byte !== 0)) this.#soundAt = now;
   }
 
   message(now, state) {
