@@ -12,6 +12,7 @@ from fakes import QUESTION, REMARK, jpeg, talk
 from household import Household
 from media import write_recording
 from playwright.sync_api import expect, sync_playwright
+from scripted import SCRIPTED
 
 PATIENCE_MS = 45_000  # for a loaded machine
 SIZES = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
@@ -94,6 +95,19 @@ def new_page(browser):
 
         yield open_page
     assert faults == []
+
+
+@pytest.fixture
+def open_page(new_page, start_server):
+    """Opens the listening page on a phone, with a scripted socket."""
+
+    def opened(**options):
+        page = new_page("phone", **options)
+        page.add_init_script(SCRIPTED)
+        page.goto(start_server()[0].replace("ws", "http"))
+        return page
+
+    return opened
 
 
 @pytest.fixture

@@ -19,9 +19,10 @@ from playwright.sync_api import expect
 from relay import relayed
 from sqlalchemy import delete, select
 
+from sidecue_accessibility.wording import SENTENCE, VOICE_STATES
 from sidecue_backend.database import tables
 from sidecue_backend.stream.tokens import Tokens
-from sidecue_bridge.protocol import Kind, Media, parse_client_message
+from sidecue_bridge.protocol import Hello, Kind, Media, parse_client_message
 from sidecue_models.seeing.sighting import Face
 
 CUE = re.compile(r"Player\d asked you a question")
@@ -149,9 +150,8 @@ def test_a_recording_becomes_a_cue_that_the_wearer_acts_on(page, sent, database,
     press(page, "Bookmark")
     press(page, "Dismiss")
     eventually(page, lambda: "dismiss" in [getattr(each, "type", None) for each in sent])
-    page.evaluate(WATCH_TEXT, "cue")
     press(page, "What did I miss?")
-    eventually(page, lambda: 'said: "What do you think?' in page.evaluate("drawn"))
+    expect(page.locator("#lines .asked")).to_contain_text("What do you think?")
     press(page, "End session")
 
     assert page.evaluate(LIVE_TRACKS) == []
@@ -251,11 +251,57 @@ def test_words_are_kept_only_with_consent(page, database):
     assert rows(database, tables.Span.kind).count("words") == 1
 
 
-def test_the_wearer_s_voice_is_learnt(page):
-    start(page)
+def test_the_voice_is_learnt_outlasts_a_reload_is_saved_by_choice_and_is_forgotten(
+    page, sent, monkeypatch
+):
+    def saved():
+        return page.evaluate("JSON.parse(localStorage['sidecue.voicePrint'] ?? null)")
+
+    def restart(state):
+        start(page)
+        expect(page.locator("#voice-text")).to_have_text(VOICE_STATES[state])
+
+    monkeypatch.setattr(fakes, "SCRIPT", (fakes.SCRIPT[0], SENTENCE, ""))
+    restart("unknown")
     press(page, "Learn my voice")
-    expect(page.locator("#voice")).to_contain_text("Read this aloud")
-    expect(page.locator("#voice")).to_contain_text("Sidecue knows your voice")
+    expect(page.locator("#voice-text")).to_have_text(VOICE_STATES["enrolled"])
+    page.reload()
+    restart("enrolled")
+    assert saved() is None
+
+    unfold(page, "Your voice and name")
+    page.get_by_label("Remember my voice").check()
+    expect(page.locator("#voice-saved")).to_have_text("Your voice is saved on this device.")
+    press(page, "End session")
+    restart("saved")
+    assert [each for each in sent if isinstance(each, Hello)][-1].voice_print == saved()
+
+    page.reload()  # so the session waits, with the voice, and is not told yet
+    unfold(page, "Your voice and name")
+    press(page, "Forget my voice")
+    assert saved() is None
+    restart("unknown")
+    expect(page.locator("#voice-saved")).to_have_text("Your voice is not saved on this device.")
+    assert saved() is None
+
+
+def test_choices_made_after_a_reload_reach_the_resumed_session(page, database):
+    start(page)
+    page.reload()
+    for title, label in [("Speaker and", "who is speaking now"), ("Cue settings", "words with")]:
+        unfold(page, title)
+        page.get_by_label(label).check()
+    page.get_by_label("Show captions").check()
+    start(page)
+    expect(page.locator("#speaking")).to_contain_text(re.compile(r"Player\d"))
+    expect(page.locator("#caption")).to_contain_text("It may rain")
+    expect(page.locator("#cue q")).to_contain_text("What do you think?")
+    assert len(rows(database, tables.Session.id)) == 1
+
+    press(page, "That was my voice")
+    expect(page.locator("#cue-outcome")).to_have_text("That was your own voice.")
+    press(page, "Sidecue missed one")
+    eventually(page, lambda: "missed" in rows(database, tables.Span.cause))
 
 
 def test_a_revoked_device_stops_and_can_pair_again(page, database, audit):

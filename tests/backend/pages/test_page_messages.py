@@ -1,10 +1,10 @@
 """The page against a scripted server, which speaks the examples that every client shares."""
 
 import json
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from scripted import EXAMPLES, SERVER, last_sent, say, start
 
 from sidecue_accessibility.settings import PRESETS, Wearer, WearerSettings
 from sidecue_bridge.protocol import parse_client_message
@@ -34,7 +34,7 @@ window.WebSocket = class {
 };"""
 # The client alone, on a clock that the test moves.
 CLIENT = """async (examples) => {
-  const { Client } = await import("/static/client.js");
+  const { Client } = await import("/static/client/index.js");
   const { ready, status } = examples;
   let [time, tick] = [100, null];
   window.setInterval = (job) => (tick = job);
@@ -68,46 +68,24 @@ def browser(browser_in_a_room):
 
 
 @pytest.fixture
-def open_page(new_page, start_server):
-    def opened(**options):
-        page = new_page("phone", **options)
-        page.add_init_script(SCRIPTED)
-        page.goto(start_server()[0].replace("ws", "http"))
-        return page
-
-    return opened
-
-
-@pytest.fixture
 def run_client(open_page):
     return lambda steps: open_page().evaluate(CLIENT.replace("STEPS", steps), SERVER)
-
-
-def start(page):
-    page.get_by_role("button", name="Start listening").click()
-    page.wait_for_function("() => window.socket?.sent.length")
-    page.evaluate("({ ready, status }) => { socket.say(ready); window.repeated = status; }", SERVER)
-    expect(page.locator("#state")).to_have_text("Listening")
-
-
-def say(page, name, **changes):
-    lasting = {"expires_at": 1e4, "seconds": 300} if name.startswith("cue") else {}
-    page.evaluate("(message) => socket.say(message)", SERVER[name] | lasting | changes)
-
-
-def last_sent(page, kind):
-    return [message for message in page.evaluate("sent") if message["type"] == kind][-1]
 
 
 def test_the_page_writes_every_example(open_page):
     written = open_page().evaluate(
         """async ({ client: c, media }) => {
-          const p = await import("/static/protocol.js");
+          const p = await import("/static/client/protocol.js");
           const hello = ({ type, audio, ...rest }) => p.hello({ ...rest, rate: audio.rate });
           const bytes = (hex) => Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16));
           const pack = (kind, { time, payload_hex }) =>
             [...p.media(kind, time, bytes(payload_hex).buffer)];
-          return {
+          return JSON.parse(JSON.stringify({
+            hello_voice: hello(c.hello_voice), forget_voice: p.forgetVoice(),
+            enrol_sentence: p.enrol(2, 12, c.enrol_sentence.sentence),
+            teach_name: p.teachName("Caoimhe", 13, 18), bookmark_missed: p.missed(15.5),
+            correct_speaker: p.correctSpeaker("t7", true), ignore_player: p.ignorePlayer("Player3"),
+            merge_players: p.mergePlayers("Player4", "Player2"),
             hello: hello(c.hello), hello_full: hello(c.hello_full),
             hello_resume: hello(c.hello_resume), enrol: p.enrol(2, 7),
             configure: p.configure({ wearer: c.configure.wearer }), pause: p.pause(20.5),
@@ -117,7 +95,7 @@ def test_the_page_writes_every_example(open_page):
             name_player_clear: p.namePlayer("Player2", null), ask_recap: p.askRecap(),
             keep_words: p.keepWords(true, true), end: p.end(),
             audio: pack(p.AUDIO, media.audio), jpeg: pack(p.JPEG, media.jpeg),
-          };
+          }));
         }""",
         EXAMPLES,
     )
@@ -151,12 +129,15 @@ def test_the_page_reads_every_example(open_page, audit):
     expect(page.locator("#players input")).to_have_value("Ana")
     for name in ("recap", "recap_nothing"):
         say(page, name)
-        expect(page.locator("#cue")).to_have_text(SERVER[name]["text"])
+        expect(page.locator("#lines")).to_have_text(SERVER[name]["text"])
     say(page, "cue_someone", channels=["vibration"])  # a desktop cannot, so it shows the text
     expect(page.locator("#cue")).to_have_text(SERVER["cue_someone"]["text"])
     for name in ("logging", "error"):
         say(page, name)
         expect(page.get_by_text(SERVER[name]["message"])).to_be_visible()
+
+    say(page, "error", code="bad_message", message="configure.wearer.names.0: Too long.")
+    expect(page.locator("#problem")).to_contain_text("reload the page")
 
     page.evaluate("(message) => socket.say(message)", EXAMPLES["future"]["unknown_type"])
     for status, state in [
@@ -173,7 +154,7 @@ def test_the_page_reads_every_example(open_page, audit):
 def test_a_cue_is_text_that_fits_a_phone_and_goes_by_itself(open_page):
     page = open_page()
     start(page)
-    say(page, "recap", text="<img src=x>")
+    say(page, "cue_someone", text="<img src=x>")
     expect(page.locator("#cue")).to_have_text("<img src=x>")
     for size in ("normal", "large", "largest"):
         say(page, "settings", wearer=WearerSettings(text_size=size).model_dump())
@@ -320,6 +301,17 @@ def test_a_resume_sends_what_was_lost_and_shows_no_old_cue(run_client):
     )
     assert (resume, types, got) == ("example-key", ["hello", "bookmark"], ["fresh"])
     assert times == [12 + step / 8 for step in range(24)]
+
+
+def test_a_resume_repeats_no_request_that_was_answered(run_client):
+    assert run_client(
+        """client.send({ type: "merge_players" });
+        client.send({ type: "ignore_player" });
+        socket.say({ ...examples.outcome, request: "merge_players" });
+        await listen(5, 1, false);
+        socket.say(ready);
+        return types();"""
+    ) == ["hello", "ignore_player"]
 
 
 def test_a_resume_gives_the_last_number_and_a_new_session_starts_again(run_client):

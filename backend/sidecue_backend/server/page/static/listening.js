@@ -18,6 +18,8 @@ import { Words } from "./words.js";
 const PASSING_MS = 20_000; // how long a note stays about something that is over
 const NEW_SESSION = "The last session was lost, so this is a new one. " +
   "People's names are forgotten, and words are not being kept.";
+const UNPLAIN = ["bad_message", "bad_media"]; // their messages name fields, for a client's developer
+const NOT_TAKEN = "Sidecue could not use what this page last sent. If that happens again, reload the page.";
 
 /** `source` is the Inputs or the Scene. `memory` holds the token and the settings. */
 export class Listening {
@@ -213,7 +215,10 @@ export class Listening {
         say("unlogged", working ? "" : message);
         this.#marks.receipts.setLogging(working);
       },
-      error: ({ message }) => this.#note("problem", message, PASSING_MS),
+      error: ({ code, message }) => {
+        if (code === "bad_voice_print") this.#voice.refuse(message);
+        else this.#note("problem", UNPLAIN.includes(code) ? NOT_TAKEN : message, PASSING_MS);
+      },
     };
   }
 
@@ -275,8 +280,10 @@ export class Listening {
     this.display.showCue({ text, words, direction: "left", speaker: "Player1", channels, seconds });
   }
 
+  /** Gives whether there is a session to send it to. */
   #send(action) {
     this.#client?.send(action);
+    return this.#client !== null;
   }
 
   #subscribe() {

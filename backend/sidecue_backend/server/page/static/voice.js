@@ -13,7 +13,7 @@ export class Voice {
   #settings;
   #saying = new Saying($("voice-note"), () => this.render());
   #state = "unknown";
-  #told; // the print as this session last had it. Another tab's session may have saved a newer one
+  #told = null; // the print as this session last had it. Another tab's session may have saved a newer one
   #isForgetting = false; // this session has been asked to
 
   constructor(link, memory, settings) {
@@ -28,11 +28,15 @@ export class Voice {
 
   /** For a hello. */
   get print() {
-    return this.#settings.all.keep_voice ? this.#memory.get("voicePrint") : null;
+    return this.#isKept ? this.#memory.get("voicePrint") : null;
+  }
+
+  get #isKept() {
+    return this.#settings.all.keep_voice && !this.#memory.get("mustForget");
   }
 
   reset() {
-    [this.#state, this.#told, this.#isForgetting] = ["unknown", undefined, false];
+    [this.#state, this.#told, this.#isForgetting] = ["unknown", null, false];
     this.#saying.finish();
   }
 
@@ -42,13 +46,19 @@ export class Voice {
       this.#memory.set("mustForget", null);
       this.#isForgetting = false;
     }
-    if (print !== this.#told) this.#memory.set("voicePrint", print);
+    if (print !== this.#told && this.#isKept) this.#memory.set("voicePrint", print);
     this.#told = print;
     this.render();
   }
 
   answer({ ok, text }) {
     this.#saying.finish(ok ? "" : text, ok);
+  }
+
+  /** The server cannot use the print that the hello brought. */
+  refuse(text) {
+    this.#memory.set("voicePrint", null);
+    this.#saying.finish(text, false);
   }
 
   /** It needs no link. A session that this page resumes later is asked to forget it too. */
@@ -63,8 +73,7 @@ export class Voice {
     const isKnown = KNOWN.includes(this.#state);
     const mustForget = this.#memory.get("mustForget");
     if (mustForget && isKnown && !this.#isForgetting) this.#forgetInSession();
-    const isKept = this.#settings.all.keep_voice && !mustForget;
-    if (!isKept && this.#memory.get("voicePrint")) this.#memory.set("voicePrint", null);
+    if (!this.#isKept && this.#memory.get("voicePrint")) this.#memory.set("voicePrint", null);
     const isSaved = Boolean(this.#memory.get("voicePrint"));
     write("voice-text", facts.voiceStates[this.#state] ?? facts.voiceStates.unknown);
     write("enrol", isKnown ? "Learn it again" : "Learn my voice");
@@ -81,8 +90,7 @@ export class Voice {
   }
 
   #forgetInSession() {
-    this.#isForgetting = true;
-    this.#link.send(protocol.forgetVoice());
+    this.#isForgetting = this.#link.send(protocol.forgetVoice());
   }
 
   #read() {
