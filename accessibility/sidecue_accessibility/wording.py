@@ -49,9 +49,12 @@ VOICE_STATES = {
     "enrolled": "Sidecue knows your voice.",
     "saved": "Sidecue is using the voice that this device saved.",
 }
+BY_SOUND_ALONE = (
+    "It goes by your name, by replies to what you said, and by whether only one other person is "
+    "there. It misses more."
+)
 WITHOUT_VIDEO = (
-    "With no camera, or with stills, Sidecue cannot follow who faces you. It goes by your name, by "
-    "replies to what you said, and by whether only one other person is there. It misses more. "
+    f"With no camera, or with stills, Sidecue cannot follow who faces you. {BY_SOUND_ALONE} "
     "Enrol your voice, so that it can tell your words from other people's."
 )
 

@@ -112,7 +112,8 @@ def test_a_lost_session_s_settings_reach_the_next_and_sound_is_cut_at_whole_samp
         }
         let time = 0;
         const hello = { token: "t", rate: 8000 };
-        const client = new Client({ server: "http://x", hello, WebSocket: Socket, clock: () => time });
+        const server = "http://127.0.0.1";
+        const client = new Client({ server, hello, WebSocket: Socket, clock: () => time });
         await null;
         sockets[0].say(examples.ready);
         time = 1;
@@ -124,7 +125,7 @@ def test_a_lost_session_s_settings_reach_the_next_and_sound_is_cut_at_whole_samp
         sockets[0].say({ type: "error", code: "no_session", fatal: true });
         time = 2;
         while (!sockets[1]?.sent.length) await new Promise((done) => setTimeout(done, 20));
-        const sound = sockets[0].sent.filter((data) => data.buffer).map((data) => [...data.slice(9)]);
+        const sound = sockets[0].sent.filter((m) => m.buffer).map((m) => [...m.slice(9)]);
         console.log(JSON.stringify([JSON.parse(sockets[1].sent[0]), sound]));
         await client.end();
         """,

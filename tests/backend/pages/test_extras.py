@@ -104,9 +104,13 @@ def test_what_was_missed_has_speakers_and_ages_and_outlasts_a_cue(open_page, aud
     say(page, "cue")
     heads = page.locator("#lines p")
     expect(heads).to_have_text(["Ana asked you 12 seconds ago", "Player1 4 seconds ago"])
-    expect(page.locator("#lines q")).to_have_text(["What do you think?", "It may rain later today."])
+    expect(page.locator("#lines q")).to_have_text(
+        ["What do you think?", "It may rain later today."]
+    )
     audit(page, "listen-recap")
-    page.evaluate("() => { const now = Date.now; Date.now = () => now() + 6e5; age(); Date.now = now; }")
+    page.evaluate(
+        "() => { const now = Date.now; Date.now = () => now() + 6e5; age(); Date.now = now; }"
+    )
     expect(heads.first).to_contain_text("10 minutes ago")
     press(page, "Close what was last said")
     expect(page.get_by_role("button", name="What did I miss?")).to_be_focused()
@@ -149,7 +153,9 @@ def test_a_saved_voice_does_not_outlast_its_use(open_page, cause):
         unfold(page, "Your voice and name")
         page.get_by_label("Remember my voice").uncheck()
     else:
-        say(page, "error_revoked") if cause == "revoked" else say(page, "error", code="bad_voice_print")
+        say(page, "error_revoked") if cause == "revoked" else say(
+            page, "error", code="bad_voice_print"
+        )
     assert stored(page, "voicePrint") is None
 
 

@@ -9,29 +9,6 @@ from scripted import EXAMPLES, SERVER, last_sent, say, start
 from sidecue_accessibility.settings import PRESETS, Wearer, WearerSettings
 from sidecue_bridge.protocol import parse_client_message
 
-EXAMPLES = json.loads((Path(__file__).parents[3] / "docs/protocol.examples.json").read_bytes())
-SERVER = EXAMPLES["server"]
-# A socket that a test speaks for. It sends `repeated` before each of the client's ticks, so that a
-# busy machine does not pass for a lost link.
-SCRIPTED = """
-localStorage["sidecue.token"] = '"sc_example"';
-window.sent = [];
-window.signals = [];
-navigator.vibrate = (pattern) => signals.push(pattern.length) > 0;
-OscillatorNode.prototype.start = () => signals.push("tone");
-OscillatorNode.prototype.stop = () => {};
-const every = setInterval;
-window.setInterval = (tick, ms) => every(() => {
-  if (window.repeated) socket.say(repeated);
-  tick();
-}, ms);
-window.WebSocket = class {
-  bufferedAmount = 0;
-  constructor() { window.socket = this; this.sent = []; queueMicrotask(() => this.onopen()); }
-  send(data) { this.sent.push(data); if (typeof data === "string") sent.push(JSON.parse(data)); }
-  close() {}
-  say(message) { this.onmessage?.({ data: JSON.stringify(message) }); }
-};"""
 # The client alone, on a clock that the test moves.
 CLIENT = """async (examples) => {
   const { Client } = await import("/static/client/index.js");

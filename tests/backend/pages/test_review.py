@@ -1,15 +1,17 @@
 """The review in Chromium, as a wearer and a caregiver use it."""
 
 import re
+from contextlib import closing
 from datetime import UTC, datetime, time, timedelta
 
+import pytest
 from browsing import follow, press, signed_in
 from household import PASSWORD
 from playwright.sync_api import expect
 from sqlalchemy import select
 
 from sidecue_backend.accounts import setup
-from sidecue_backend.database import tables
+from sidecue_backend.database import Database, tables
 
 TALK = [
     (1, "I was thinking we could go to the lake this weekend.", None),
@@ -27,6 +29,13 @@ TALK = [
     (3, "Not yet, the part never came.", None),
 ]
 SCRIPT = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def database(request, home):
+    url = request.getfixturevalue("postgres").new_url() if hasattr(request, "param") else None
+    with closing(Database(home, url)) as opened:
+        yield opened
 
 
 def add_lunch(house):
@@ -94,6 +103,7 @@ def test_the_first_start_leads_to_an_account_and_a_device(house, new_page, audit
     expect(page.get_by_text("GET /v1/sessions/{session_id}/export")).to_be_visible()
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 def test_from_invitation_to_revocation(house, new_page, audit):
     page = signed_in(new_page, house, house.person("Sam"))
     key = add_lunch(house)

@@ -8,7 +8,8 @@ from queue import Queue
 
 import pytest
 from browsing import press
-from fakes import QUESTION, REMARK, fake_stages, talk
+from fakes import PITCHES, QUESTION, REMARK, fake_stages, talk
+from firefox import firefox
 from media import write_recording
 from PIL import Image
 from playwright.sync_api import expect
@@ -88,6 +89,22 @@ def test_a_later_start_prints_a_code_that_pairs_once(serve_lan, new_page):
     expect(first.get_by_label("What people call you")).to_have_value("Robin")
     second.goto(link)
     expect(second.get_by_role("alert")).to_contain_text("has been used")
+
+
+def test_firefox_goes_from_a_pairing_link_to_a_cue_over_tls(serve_lan, tmp_path):
+    assert main(["account", "create", "Robin"]) == 0
+    with firefox(tmp_path / "profile", microphone_hertz=PITCHES[QUESTION]) as tab:
+        tab.open(serve_lan())
+        tab.wait_for("document.getElementById('names').value === 'Robin'")
+        tab.run("camera.value = ''; camera.onchange()")
+        tab.click("#extras summary")
+        tab.click("[data-subscribe=caption]")
+        tab.click("#start")
+        tab.wait_for("state.textContent === 'Listening' && video.videoWidth > 0")
+        tab.wait_for("!right.disabled")  # a cue has been shown
+        tab.wait_for("caption.textContent.includes('you think')")
+        tab.click("#pause")
+        tab.wait_for("state.textContent === 'Paused' && !video.srcObject")
 
 
 def test_the_demo_plays_in_the_page_and_leaves_a_session_to_open(
