@@ -37,7 +37,7 @@ def start(page):
     expect(page.locator("#state")).to_have_text("Listening")
 
 
-def say(page, name, **changes):
+def say(page, name, /, **changes):
     lasting = {"expires_at": 1e4, "seconds": 300} if name.startswith("cue") else {}
     page.evaluate("(message) => socket.say(message)", SERVER[name] | lasting | changes)
 

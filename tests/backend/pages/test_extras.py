@@ -191,7 +191,7 @@ def test_a_mistake_is_put_right_for_the_words_that_the_wearer_saw(open_page, aud
     start(page)
     unfold(page, "Who is who")
     for number in (2, 3, 4, 0):
-        say(page, "turn", speaker=f"Player{number}", id=f"t{number + 5}")
+        say(page, "turn", speaker=f"Player{number}", person=f"p{number}-0", id=f"t{number + 5}")
     two, three, four, own = page.locator("#players li").all()
 
     def fix(row, button):
@@ -213,14 +213,17 @@ def test_a_mistake_is_put_right_for_the_words_that_the_wearer_saw(open_page, aud
         "is_wearer": False,
     }
     fix(three, "Ignore this voice")
-    assert last_sent(page, "ignore_player") == CLIENT["ignore_player"]
+    assert last_sent(page, "ignore_player") == CLIENT["ignore_person"] | {"ignore": True}
     say(page, "settings", ignored=["Player3"])
     fix(three, "Stop ignoring this voice")
-    assert last_sent(page, "ignore_player")["ignore"] is False
+    assert last_sent(page, "ignore_player") == CLIENT["ignore_person"]
     four.locator("summary").click()
     four.get_by_label("The same person as").select_option(label="Ana")
     four.get_by_role("button", name="These two are one").click()
-    assert last_sent(page, "merge_players") == CLIENT["merge_players"]
+    assert last_sent(page, "merge_players") == CLIENT["merge_players"] | {
+        "player": "p4-0",
+        "into": "p2-0",
+    }
 
 
 def test_the_page_says_what_to_expect_with_no_camera(open_page):

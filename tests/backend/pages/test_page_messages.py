@@ -62,6 +62,7 @@ def test_the_page_writes_every_example(open_page):
             enrol_sentence: p.enrol(2, 12, c.enrol_sentence.sentence),
             teach_name: p.teachName("Caoimhe", 13, 18), bookmark_missed: p.missed(15.5),
             correct_speaker: p.correctSpeaker("t7", true), ignore_player: p.ignorePlayer("Player3"),
+            ignore_person: p.ignorePlayer("p3-0", false),
             merge_players: p.mergePlayers("Player4", "Player2"),
             hello: hello(c.hello), hello_full: hello(c.hello_full),
             hello_resume: hello(c.hello_resume), enrol: p.enrol(2, 7),
@@ -96,7 +97,7 @@ def test_the_page_reads_every_example(open_page, audit):
     audit(page, "listen-cue")
 
     page.get_by_role("button", name="Use this name").click()
-    assert last_sent(page, "name_player") == EXAMPLES["client"]["name_player"]
+    assert last_sent(page, "name_player") == EXAMPLES["client"]["name_player"] | {"player": "p2-0"}
     page.keyboard.press("Escape")
     assert last_sent(page, "dismiss") == EXAMPLES["client"]["dismiss"]
     expect(page.locator("#cue")).to_be_empty()

@@ -51,7 +51,7 @@ export class People {
 
   hear(turn) {
     if (!turn.speaker || (turn.speaker === WEARER && !turn.text)) return;
-    const row = this.#row(turn.speaker);
+    const row = this.#row(turn.speaker, turn.person);
     if (turn.text) row.hear(turn);
   }
 
@@ -62,13 +62,13 @@ export class People {
   }
 
   /** A freed label may go to somebody new, so nothing stays behind under it. */
-  merge({ from, into }) {
+  merge({ from, into, into_person }) {
     const suggestion = this.#suggestions.get(from);
     if (suggestion && into !== WEARER && !this.#names[into]) this.#suggestions.set(into, suggestion);
     this.#suggestions.delete(from);
     this.#rows.get(from)?.element.remove();
     this.#rows.delete(from);
-    if (into !== WEARER) this.#row(into);
+    if (into !== WEARER) this.#row(into, into_person);
     this.#render();
   }
 
@@ -80,13 +80,13 @@ export class People {
   #answer(isAccepted) {
     const [[player, name]] = this.#suggestions;
     this.#suggestions.delete(player);
-    if (isAccepted) this.#link.send(protocol.namePlayer(player, name));
+    if (isAccepted) this.#link.send(protocol.namePlayer(this.#rows.get(player)?.person ?? player, name));
     $("cue").focus({ preventScroll: true });
     this.#render();
   }
 
-  #box({ player, box: [left, top, right, bottom] }) {
-    if (player !== WEARER) this.#row(player);
+  #box({ player, person, box: [left, top, right, bottom] }) {
+    if (player !== WEARER) this.#row(player, person);
     const box = element("div");
     box.append(element("span", this.nameOf(player)));
     box.style.color = this.colourOf(player);
@@ -95,25 +95,30 @@ export class People {
     return box;
   }
 
-  #row(player) {
+  #row(player, person) {
     if (!this.#rows.has(player)) {
       const row = new PlayerRow(player, this.#link, this.#corrections);
       $("players").append(row.element); // last, so that no row moves while the wearer types in it
       this.#rows.set(player, row);
       this.#render();
     }
-    return this.#rows.get(player);
+    const row = this.#rows.get(player);
+    if (person && person !== row.person) {
+      row.person = person;
+      this.#render();
+    }
+    return row;
   }
 
   #render() {
     $("nobody").hidden = this.#rows.size > 0;
-    const named = [...this.#rows.keys()].filter((each) => each !== WEARER).map((each) => [each, this.nameOf(each)]);
+    const named = [...this.#rows].filter(([each]) => each !== WEARER).map(([each, row]) => [row.person, this.nameOf(each)]);
     for (const [player, row] of this.#rows) {
       row.render({
         name: this.#names[player],
         colour: this.colourOf(player),
         isIgnored: this.#ignored.includes(player),
-        others: named.filter(([other]) => other !== player),
+        others: named.filter(([person]) => person !== row.person),
       });
     }
     const [first] = this.#suggestions;

@@ -5,13 +5,14 @@ import { $, WEARER, tidyName } from "./common.js";
 
 export class PlayerRow {
   element;
+  person; // the id, once one has come. Unlike a label, it never passes to somebody else
   #player;
   #newest = null; // turn
   #shown = null;
 
   constructor(player, link, corrections) {
     const isWearer = player === WEARER;
-    this.#player = player;
+    this.#player = this.person = player;
     this.element = $(isWearer ? "own-row" : "player").content.firstElementChild.cloneNode(true);
     const ask = (request) => {
       this.#part("details").open = false;
@@ -22,11 +23,13 @@ export class PlayerRow {
     this.#part(".whose").onclick = () => ask(protocol.correctSpeaker(this.#shown.id, !isWearer));
     if (isWearer) return;
     this.#part(".label").textContent = player;
-    this.#part(".name").onchange = ({ target }) => link.send(protocol.namePlayer(player, tidyName(target.value) || null));
-    this.#part(".ignore").onclick = () => ask(protocol.ignorePlayer(player, this.#part(".ignored").hidden));
+    this.#part(".name").onchange = ({ target }) => {
+      link.send(protocol.namePlayer(this.person, tidyName(target.value) || null));
+    };
+    this.#part(".ignore").onclick = () => ask(protocol.ignorePlayer(this.person, this.#part(".ignored").hidden));
     this.#part(".same").onsubmit = (event) => {
       event.preventDefault();
-      ask(protocol.mergePlayers(player, this.#part("select").value));
+      ask(protocol.mergePlayers(this.person, this.#part("select").value));
     };
   }
 
@@ -35,7 +38,7 @@ export class PlayerRow {
     this.#showTurn();
   }
 
-  /** `others` is a list of [label, name]. */
+  /** `others` is a list of [person, name]. */
   render({ name, colour, isIgnored, others }) {
     this.element.style.setProperty("--colour", colour);
     if (this.#player === WEARER) return;
@@ -47,7 +50,7 @@ export class PlayerRow {
     if (choice.dataset.others === JSON.stringify(others)) return; // a redrawn list would close
     choice.dataset.others = JSON.stringify(others);
     const chosen = choice.value;
-    const options = others.map(([player, called]) => new Option(called, player, false, player === chosen));
+    const options = others.map(([person, called]) => new Option(called, person, false, person === chosen));
     choice.replaceChildren(new Option("Choose", ""), ...options);
   }
 

@@ -103,6 +103,8 @@ interface Speech {
   end: number;
   /** Such as "Player2". Player0 is the wearer, and null is somebody unsure. */
   speaker: string | null;
+  /** An id that no other speaker is ever given. Prefer it to the label in an action. */
+  person?: string | null;
   text: string;
 }
 
@@ -152,6 +154,7 @@ export interface Speaking {
   type: "speaking";
   time: number;
   speaker: string | null;
+  person?: string | null;
   /** The name to show, or null for nobody. */
   text: string | null;
   direction: Direction | null;
@@ -183,7 +186,12 @@ export interface Recap {
 export interface People {
   type: "people";
   time: number;
-  people: { player: string; box: [number, number, number, number]; keypoints: Record<string, [number, number]> }[];
+  people: {
+    player: string;
+    person?: string | null;
+    box: [number, number, number, number];
+    keypoints: Record<string, [number, number]>;
+  }[];
 }
 
 export interface ServerError {
@@ -207,7 +215,7 @@ export type ServerMessage =
   | { type: "outcome"; request: string; ok: boolean; code: string; text: string }
   | { type: "forecast"; turn: string; next: Record<string, number> }
   | { type: "suggestion"; player: string; name: string; confidence: number; text: string }
-  | { type: "merge"; from: string; into: string }
+  | { type: "merge"; from: string; into: string; from_person?: string | null; into_person?: string | null }
   | { type: "prompt"; turn: string; text: string; png: string | null }
   | { type: "logging"; working: boolean; message: string };
 
