@@ -4,14 +4,16 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 
 import pytest
 from websockets.sync.client import connect
 
-PATIENCE_SECONDS = 120  # for a loaded machine
+PATIENCE_SECONDS = 90  # for a loaded machine
 PREFERENCES = {
     "media.navigator.streams.fake": True,
     "media.navigator.permission.disabled": True,
@@ -37,10 +39,10 @@ class Tab:
         return done["result"]
 
     def wait_for(self, expression):
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self.run(f"Boolean({expression})")["value"]:
-            assert time.monotonic() < deadline, (expression, self.run("document.body.innerText"))
-            time.sleep(0.25)
+        _wait(
+            lambda: self.run(f"Boolean({expression})")["value"],
+            lambda: (expression, self.run("document.body.innerText")),
+        )
 
     def click(self, selector):
         found = f"document.querySelector({json.dumps(selector)})"
@@ -62,26 +64,46 @@ class Tab:
 def firefox(profile, microphone_hertz):
     """Its microphone hears one steady tone, and it has a camera."""
     program = shutil.which("firefox-esr") or shutil.which("firefox")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Firefox on the PATH")
+    if not (program and shutil.which("pulseaudio")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Firefox and PulseAudio")
     profile.mkdir()
     chosen = PREFERENCES | {"media.navigator.audio.fake_frequency": microphone_hertz}
     lines = [f'user_pref("{name}", {json.dumps(value)});' for name, value in chosen.items()]
     (profile / "user.js").write_text("\n".join(lines))
     command = [program, "--headless", "--no-remote", "--profile", profile]
-    with subprocess.Popen([*command, "--remote-debugging-port", "0"]) as process:
+    announced = profile / "WebDriverBiDiServer.json"
+    with _loudspeaker() as env, _running([*command, "--remote-debugging-port=0"], env, announced):
+        _wait(announced.read_text)
+        port = json.loads(announced.read_text())["ws_port"]
+        with connect(f"ws://127.0.0.1:{port}/session", open_timeout=PATIENCE_SECONDS) as socket:
+            yield Tab(socket)
+
+
+@contextmanager
+def _loudspeaker():
+    """A silent one of the test's own. Firefox runs no audio graph on a machine that has none."""
+    with tempfile.TemporaryDirectory() as folder:
+        socket = Path(folder, "socket")
+        env = os.environ | {"HOME": folder, "XDG_RUNTIME_DIR": folder}
+        door = f"module-native-protocol-unix auth-anonymous=1 socket={socket}"
+        command = ["pulseaudio", "-n", "--exit-idle-time=-1", "-L", "module-null-sink", "-L", door]
+        with _running([*command, "--realtime=no", "--high-priority=no"], env, socket):
+            yield env | {"PULSE_SERVER": f"unix:{socket}"}
+
+
+@contextmanager
+def _running(command, env, file):
+    """From when the program has made this file."""
+    with subprocess.Popen(command, env=env) as process:
         try:
-            port = _port(profile / "WebDriverBiDiServer.json", process)
-            with connect(f"ws://127.0.0.1:{port}/session", open_timeout=PATIENCE_SECONDS) as socket:
-                yield Tab(socket)
+            _wait(file.exists)
+            yield
         finally:
             process.terminate()
 
 
-def _port(file, process):
+def _wait(condition, explain=lambda: "it did not start"):
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (file.exists() and file.read_text()):
-        assert process.poll() is None
-        assert time.monotonic() < deadline
+    while not condition():
+        assert time.monotonic() < deadline, explain()
         time.sleep(0.25)
-    return json.loads(file.read_text())["ws_port"]

@@ -72,7 +72,7 @@ export class Live {
     who.querySelector("bdi").textContent = name;
     who.querySelector(".side").textContent = DIRECTIONS[direction] ?? "";
     if (row !== "caption") return;
-    $("caption-text").textContent = final ? text : `${text} …`;
+    $("caption-text").textContent = final ? text : `${text}\u00a0…`;
     this.#showEnd();
   }
 
