@@ -119,6 +119,15 @@ def test_a_companion_or_silence_fails_and_the_companion_still_gives_cues(parts, 
     assert of("cue", table.hear((QUESTION, 1.5), 1))
 
 
+def test_a_long_reading_is_answered_only_once_the_reader_has_stopped():
+    table = Table()
+    told = table.enrol(0.5, (READER, 8), 1, seconds=10)
+    kinds = [message.type for message in told]
+    assert (code(told), kinds[-1]) == ("done", "outcome")
+    assert kinds.count("turn") > 1
+    assert (table.speaker_of(READER), table.speaker_of(REMARK)) == ("Player0", "Player1")
+
+
 def test_a_pause_answers_an_enrolment_that_waits():
     table = Table()
     assert not of("outcome", table.enrol(1))

@@ -31,7 +31,7 @@ class LiveText:
         if self._speaker.guess(Speaker(player, direction, event.chance), event.start, now):
             yield self._speaking(now)
         if event.words:
-            so_far = Heard(player, event.words, event.start, now, to_wearer=0.0)
+            so_far = Heard(player, event.words, max(0.0, event.start), now, to_wearer=0.0)
             yield from self.caption(so_far, event.place, is_final=False)
 
     def stop(self, now: float) -> Iterator[protocol.Speaking]:

@@ -134,6 +134,8 @@ class Identifier:
             if had_it and person is not wearer and not person.tracks and not person.certain:
                 merges += directory.merge(person, wearer)
         wearer.learn(meant, is_certain=True)
+        if not wearer.last or meant[-1].spans > wearer.last.spans:
+            wearer.last = meant[-1]  # so that speech which carries it on is theirs too
         return merges
 
     def know_wearer(self, voice: VoicePrint | None) -> None:

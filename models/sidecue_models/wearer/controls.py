@@ -45,6 +45,7 @@ class _Stretch:
     text: str
     voice: Voice | None
     is_alone: bool
+    goes_on: bool  # it was cut for its length, and its speaker had not stopped
 
     @property
     def middle(self) -> float:
@@ -89,7 +90,8 @@ class Controls:
         if isinstance(record, Speech) and record.clauses:
             span, text = record.stretch, " ".join(clause.text for clause in record.clauses)
             alone = span.overlapped < 0.5
-            self._recent.append(_Stretch(span.start, span.end, text, record.voice, alone))
+            heard = _Stretch(span.start, span.end, text, record.voice, alone, not span.closed)
+            self._recent.append(heard)
             yield from self._settle()
         elif isinstance(record, Activity):
             self._activity = record
@@ -126,6 +128,8 @@ class Controls:
     def _enrol(self, request: Reading, is_over: bool) -> Iterator[Event]:
         """Only the stretches that hold the sentence are learnt, whoever else spoke meanwhile."""
         said = self._within(request)
+        if said and said[-1].goes_on and not is_over:  # or its rest could pass for a stranger's
+            return
         read = [said[i] for i in parts_read(request.sentence, [each.text for each in said])]
         clear = self._of_one_voice([each for each in read if each.is_alone])
         if sum(each.end - each.start for each in clear) >= READING_SECONDS:
