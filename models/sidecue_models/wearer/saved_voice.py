@@ -8,7 +8,7 @@ import numpy as np
 from sidecue_models.errors import DataError
 from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.interfaces import SpeakerEmbedding
-from sidecue_models.people.voice_space import VoicePrint, VoiceSpace
+from sidecue_models.people.voice_space import FittedSpace, VoicePrint, VoiceSpace
 
 MOST_CHARACTERS = 8192  # room for 1,500 axes
 LARGEST_VALUE = 1e4  # along an axis of a fitted space, one person's speech has a variance of 1
@@ -44,6 +44,8 @@ class SavedVoices:
         return VoicePrint(point, 1.0)
 
     def _axes(self) -> int | None:
+        if isinstance(self._space, FittedSpace):  # so that a hello waits for no model
+            return len(self._space.spread)
         noise = np.random.default_rng(0).normal(0, 0.01, RATE // 2).astype(np.float32)
         voice = self._voices.voice(noise)
         return len(self._space.place(voice).point) if voice else None
