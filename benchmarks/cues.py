@@ -11,8 +11,7 @@ import argparse
 from collections.abc import Iterator
 
 import numpy as np
-import score
-from tools.fitting.playing import told
+from tools.fitting.playing import score, told
 from tools.scenes.takes import Take, recorded
 
 from sidecue_models.cue.model import CueModel

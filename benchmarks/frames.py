@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import score
 from PIL import Image, ImageOps
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.preprocessing import scale
 from tools.fitting.adapter import FILMED_SCRIPTS, RECIPE, filmed, scripts
+from tools.fitting.playing import score
 from tools.scenes.takes import Take
 
 from sidecue_models.events import Turn

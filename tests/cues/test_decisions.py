@@ -62,7 +62,6 @@ def spoken(turn):
         "Did you manage to get a seat?",
         "Pass me that folder when you can.",
         "You live near the station, don't you?",
-        "More coffee?",
         "how did you get here",
     ],
 )

@@ -34,6 +34,10 @@ def is_lively(title: str) -> bool:
     return bool(seeded(title, "manner").random() < 0.5)
 
 
+def has_noise(title: str) -> bool:
+    return bool(seeded(title, "noise").random() < 0.5)
+
+
 def _scripts(folder: str) -> list[Script]:
     paths = sorted((SCRIPTS / folder).glob("*.txt"), key=lambda path: seeded(path.stem).random())
     return [Script.read(path) for path in paths]
@@ -61,7 +65,7 @@ def everyday_test() -> Iterator[Entry]:
     """Half are lively, in a simulated room. Half have a restaurant 15 dB under them."""
     for script in _scripts("test"):
         kind = Room.simulated if is_lively(script.title) else Room.plain
-        noise = HELD_OUT_NOISES[0] if seeded(script.title, "noise").random() < 0.5 else None
+        noise = HELD_OUT_NOISES[0] if has_noise(script.title) else None
         room = partial(kind, noise=noise, noise_db=15)
         made = partial(_spoken, script, speech.KOKORO_HELD_OUT)
         yield Entry(script.title, made, room, faces=HELD_OUT_FACES)
