@@ -2,7 +2,7 @@
 
     python -m tools.scenes.fixed
 
-Only what was heard is kept, and only of scenes without recorded noise, so nothing in them comes from
+Only what was heard is kept, and only of scenes without recorded noise, so nothing in them is from
 `../shared`.
 """
 
