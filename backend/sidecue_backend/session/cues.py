@@ -90,7 +90,7 @@ class Cues:
             reasons=[*decision.reasons],
             channels=wearer.cues["name" if template == "said_name" else kind] or ["text"],
             seconds=wearer.cue_seconds,
-            layout=screen and screen.cue(template, speaker, name, direction, words),
+            layout=screen.cue(template, speaker, name, direction, words) if screen else None,
             words=words,
         )
         return self.newest

@@ -46,7 +46,7 @@ class LiveText:
     def caption(
         self, heard: Heard, place: float | None, is_final: bool
     ) -> Iterator[protocol.Caption]:
-        choices = self._choices
+        choices, screen = self._choices, self._choices.screen
         if (
             "caption" not in choices.subscribed
             or heard.speaker == WEARER
@@ -69,7 +69,7 @@ class LiveText:
             final=is_final,
             direction=direction,
             seconds=choices.wearer.cue_seconds + reading,
-            layout=choices.screen and choices.screen.caption(heard.speaker, name, direction, text),
+            layout=screen.caption(heard.speaker, name, direction, text) if screen else None,
         )
 
     def _speaking(self, now: float) -> protocol.Speaking:
@@ -82,5 +82,5 @@ class LiveText:
             text=name or wording.SOMEONE,
             direction=shown.direction,
             confidence=round(shown.confidence, 4),
-            layout=screen and screen.caption(shown.player, name, shown.direction),
+            layout=screen.caption(shown.player, name, shown.direction) if screen else None,
         )

@@ -217,7 +217,7 @@ class Controls:
         elif math.fsum(each.seconds for each in certain) >= ENROLLED_SECONDS:
             state, voice = "enrolled", VoicePrint.mean(certain)
         ignored = sorted(p.player for p in self._directory.people if p.is_ignored and p.player)
-        return Known(state, voice and self._saved.write(voice), tuple(ignored))
+        return Known(state, self._saved.write(voice) if voice else None, tuple(ignored))
 
 
 def _may_be_a_name(words: list[str]) -> bool:
