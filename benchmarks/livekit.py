@@ -37,7 +37,6 @@ from sidecue_models.settings import ModelSettings
 CLIPS = ["trn06", "trn09"]  # those with the most words
 FILLERS = {"uh", "um", "mm", "hmm", "mmhmm", "uhhuh"}  # Whisper is trained to leave them out
 PAUSE_SECONDS, FEWEST_WORDS = 0.4, 3  # what ends an utterance, and what is more than a backchannel
-DRAIN_SECONDS = 30  # for the last words, after the sound has ended
 SETTINGS = [
     "--backend-policy simulstreaming",  # its default
     # Fewer passes of the encoder, and less sound held back from each.
@@ -143,7 +142,7 @@ def peer(environment, flags, sound):
             yield server
 
 
-async def transcribed(url, sound):
+async def transcribed(url, sound, drain):
     """Each of its messages has the whole text so far."""
 
     async def send():
@@ -151,7 +150,7 @@ async def transcribed(url, sound):
             await asyncio.sleep(began + piece.due - clock())
             await socket.send(piece.payload)
         await socket.send(b"")
-        await asyncio.sleep(DRAIN_SECONDS)
+        await asyncio.sleep(drain)
         await socket.close()
 
     words, first_shown, clock = [], {}, time.monotonic
@@ -168,25 +167,21 @@ async def transcribed(url, sound):
     return [Word(text, first_shown[place, text]) for place, text in enumerate(words)]
 
 
-def by_peer(sound, environment, flags):
+def by_peer(sound, environment, flags, drain):
     with peer(environment, flags, sound) as server:
-        heard, taken = server.measured(transcribed(server.url, sound), sound[-1].due)
+        heard, taken = server.measured(transcribed(server.url, sound, drain), sound[-1].due)
     return heard, server.start | taken
 
 
-def compared(said, runs):
-    """Delays are those of the words that every run heard rightly."""
-    scores = {name: scored(said, heard) for name, (heard, _) in runs.items()}
-    shared = set.intersection(*(set(delays) for _, delays in scores.values()))
+def figures(said, heard, taken):
+    errors, delays = scored(said, heard)
     return {
-        name: {
-            "word_errors": f"{errors} of {len(said)}",
-            "word_error_rate": round(errors / max(len(said), 1), 3),
-            **percentiles("last_word_delay", [delays[i] for i in shared if said[i].is_last]),
-            **percentiles("word_delay", [delays[i] for i in shared]),
-            **runs[name][1],
-        }
-        for name, (errors, delays) in scores.items()
+        "word_errors": f"{errors} of {len(said)}",
+        "word_error_rate": round(errors / max(len(said), 1), 3),
+        **percentiles("last_word_delay", [d for i, d in delays.items() if said[i].is_last]),
+        **percentiles("word_delay", list(delays.values())),
+        **taken,
+        "text": " ".join(word.text for word in heard),
     }
 
 
@@ -200,16 +195,15 @@ def main():
     parser.add_argument(
         "--flags", action="append", help="for WhisperLiveKit; repeat it to try more"
     )
+    parser.add_argument("--drain", type=float, default=15, help="the wait for its last words")
     options = parser.parse_args()
     if options.seconds <= 0:
         parser.error("give a length above 0")
     sound, said = joined(options.folder, options.clips, options.seconds)
-    runs = {"sidecue": by_sidecue(sound, options.camera)}
+    print("sidecue", json.dumps(figures(said, *by_sidecue(sound, options.camera))), flush=True)
     for flags in options.flags or SETTINGS:
-        runs[f"whisperlivekit {flags}"] = by_peer(
-            sound, options.environment.resolve(), flags.split()
-        )
-    print(json.dumps(compared(said, runs), indent=1))
+        run = by_peer(sound, options.environment.resolve(), flags.split(), options.drain)
+        print("whisperlivekit", flags, json.dumps(figures(said, *run)), flush=True)
 
 
 if __name__ == "__main__":
