@@ -52,7 +52,8 @@ class Word:
 
 
 def plain(text):
-    words = re.sub(r"[^a-z0-9\s]", "", text.lower()).split()
+    spoken = re.sub(r"[\[(][^\])]*[\])]?", " ", text.lower())  # not tags such as [BLANK_AUDIO]
+    words = re.sub(r"[^a-z0-9\s]", "", spoken).split()
     return [word for word in words if word not in FILLERS]
 
 
