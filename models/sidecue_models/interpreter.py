@@ -18,6 +18,7 @@ from sidecue_models.events import (
     Turn,
     UnderWay,
 )
+from sidecue_models.hearing.lexicon import reads_as_english
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.speech import Activity, Clause, Speech
 from sidecue_models.people.facing import CAMERA, in_words, looks
@@ -134,7 +135,7 @@ class Interpreter:
             turn = replace(turn, assessment=self._assess(said, turn, "ended", answer))
             self._unanswered = _Unanswered(turn, said, answer, LOOK_AGAIN_SECONDS)
             yield turn
-            if answer and answer.name:
+            if answer and answer.name and reads_as_english(clause.text, answer.name.name):
                 yield answer.name
             frames = None  # they serve all the clauses of a stretch
         self._has_paused = stretch.closed

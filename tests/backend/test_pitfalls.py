@@ -70,3 +70,32 @@ def test_a_live_wearer_is_told_of_an_exception_in_any_model_that_hears(start_ser
         socket.send(Media(Kind.AUDIO, 0, pcm(talk(0.2, (QUESTION, 1.5), 0.8))).pack())
         told = (json.loads(socket.recv(60)) for _ in range(240))
         assert next(m for m in told if m["type"] in ("error", "cue"))["code"] == "hearing_failed"
+
+
+@pytest.mark.parametrize(
+    ("heard", "suggested"),
+    [
+        ("Could you pass the salt, Morgan?", ["Morgan"]),
+        ("Cheers, Morgan.", ["Morgan"]),
+        # What Whisper wrote for a sentence of German, and for one of Spanish.
+        ("Iglauber, Vizault and Morgan, fool lustfarin.", []),
+        ("Clang, Clang, tennis tabala, Athens.", []),
+    ],
+)
+def test_no_name_is_suggested_from_speech_in_another_language(heard, suggested):
+    class Wrote:
+        def words(self, samples, timed, names):
+            is_second = fakes.strengths(samples).argmax() == QUESTION
+            return [Word(word, 0, 1) for word in (heard if is_second else "Hello.").split()]
+
+    class Sure(fakes.Backbone):
+        def read(self, lines, branches=(), cache=None):
+            reading = super().read(lines, branches, cache)
+            for branch in reading.branches:
+                branch[:, 1] = 10
+            return reading
+
+    stages = fake_stages(recogniser=Wrote(), referent=Referent(Sure()))
+    session = Session(stages, Hello(token="", audio=AUDIO))
+    events = session.feed(Audio(0, talk(0.2, (REMARK, 1.6), 0.8, (QUESTION, 1.6), 1)))
+    assert [m.name for m in session.tell(events, None) if m.type == "suggestion"] == suggested

@@ -24,6 +24,9 @@ RULES_FILE = Path(__file__).with_name("letter_to_sound.json.gz")
 CONTEXTS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 3))
 LONGEST_INITIALS = 3
 RAREST = -17.0  # the log probability given to a word that the language model lacks
+# For each word of the 267 calls by name in Werewolf's training games: the median, and a floor
+# that over 99% of them pass.
+USUAL_LOGPROB, LEAST_ENGLISH_LOGPROB = -5.1, -8.5
 LOG_BASE = math.log(1.0001)  # of pocketsphinx's probabilities
 # The values that most languages give the Latin letters, with pinyin's "x", "q" and "zh".
 LATIN = {
@@ -102,6 +105,21 @@ def contexts(word: str, i: int) -> list[str]:
 def log_probability(word: str, *before: str) -> float:
     """Of a lower-case word, by itself or after other words."""
     return max(float(_language_model().prob([word, *reversed(before)])) * LOG_BASE, RAREST)
+
+
+def reads_as_english(text: str, name: str) -> bool:
+    """Whether the words around a name make sense. Whisper writes another language as nonsense."""
+    return mean_log_probability(text, name) >= LEAST_ENGLISH_LOGPROB
+
+
+def mean_log_probability(text: str, name: str) -> float:
+    """Of each word after the two before it. The name is passed over.
+
+    One usual word is added, so that a lone "cheers" is not taken for nonsense.
+    """
+    words = [w for w in re.findall(r"[^\W\d_]+(?:'\w+)?", text.lower()) if w != name.lower()]
+    each = [log_probability(word, *words[max(0, i - 2) : i]) for i, word in enumerate(words)]
+    return (USUAL_LOGPROB + sum(each)) / (1 + len(each))
 
 
 @cache
