@@ -9,7 +9,7 @@ HEAD, ROW = "start,end,speaker,to,text\n", "3,4,left,wearer,Hello\n"
 
 
 def read(folder, text, name="a.csv"):
-    (folder / name).write_text(text)
+    (folder / name).write_text(text, encoding="utf-8")
     return read_labels(folder / "a.mp4")
 
 
@@ -46,6 +46,7 @@ def test_json_that_never_says_to_whom_is_refused(tmp_path):
         (' "Well, yes",,', "Well, yes"),
         ('It is 5"', 'It is 5"'),
         ("Are\xa0you?", "Are you?"),
+        ("You\u2019re up", "You're up"),
     ],
 )
 def test_text_is_read_as_it_was_meant(tmp_path, cell, text):

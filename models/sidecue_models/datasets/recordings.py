@@ -51,8 +51,9 @@ def _seconds(given: object) -> object:
     return given
 
 
-def _plain_spaces(text: str) -> str:
-    return text.replace("\N{NO-BREAK SPACE}", " ")
+def _as_heard(text: str) -> str:
+    """With the spaces and apostrophes that the recogniser writes, and not a word processor's."""
+    return text.replace("\N{NO-BREAK SPACE}", " ").replace("\u2019", "'").strip()
 
 
 Seconds = Annotated[FiniteFloat, BeforeValidator(_seconds)]
@@ -62,7 +63,7 @@ class LabelledTurn(BaseModel):
     start: Seconds
     end: Seconds
     speaker: Annotated[str, BeforeValidator(_seat)]
-    text: Annotated[str, Field(max_length=2000), AfterValidator(_plain_spaces)]
+    text: Annotated[str, Field(max_length=2000), AfterValidator(_as_heard)]
     to: Annotated[list[str], BeforeValidator(_seats)] = []
     act: str | None = None  # AMI's type of dialogue act
 
