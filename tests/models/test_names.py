@@ -57,6 +57,8 @@ def text_of(words):
         ("Will", "Will said so.", "Player0 said so."),
         ("Саша", "Саша, come here.", "Player0, come here."),
         ("秀英", "Hello, 秀英.", "Hello, Player0."),
+        ("Sam", "Hold on, Sam-", "Hold on, Player0-"),
+        ("Mary", "Ask Mary-Ann.", None),
         ("Will", "Will you come?", None),
         ("max", "Ten minutes max.", None),
         ("Don", "Don't.", None),

@@ -8,6 +8,7 @@ import numpy as np
 from sidecue_models.hearing.acoustics import final_rise, loudness
 from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer, Samples
 from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
+from sidecue_models.hearing.name_spotting import SURE
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES
 from sidecue_models.hearing.speaker_activity import (
@@ -166,7 +167,13 @@ class Listener:
                 yield self._speech(stretch)
             elif length >= OPENING_SECONDS:
                 self._announced = True
-                yield self._speech(stretch, so_far=self._reading(stretch, whole=True).words)
+                yield self._speech(stretch, so_far=self._opening(stretch))
+
+    def _opening(self, stretch: Stretch) -> list[Word]:
+        """Half a sentence is read less well, so a name that is not sure waits for the rest."""
+        words = self._reading(stretch, whole=True).words
+        doubtful = " ".join(word.text for word in words if word.chance < SURE)
+        return [] if self.names and self.names.mark(doubtful) != doubtful else words
 
     def _may_open_with_a_name(self, stretch: Stretch) -> bool:
         last = self._last.stretch if self._last else None
@@ -185,7 +192,9 @@ class Listener:
         length = stretch.end - stretch.start
         follows = self._cut_at is None and stretch.start - self._speakers.released < 0.05
         is_late = self._audio.end - stretch.end > 2
-        return (length < GHOST_SECONDS and is_late) or (length < SLIVER_SECONDS and follows)
+        # The segmenter may take a turn's first word for another voice's too. That turn has it.
+        is_sliver = length < SLIVER_SECONDS and (follows or stretch.overlapped > 0.5)
+        return is_sliver or (length < GHOST_SECONDS and is_late)
 
     def _may_have_paused(self, seconds: float = PAUSE_SAMPLES / RATE) -> bool:
         if (stretch := self._speakers.current()) is None:

@@ -33,7 +33,7 @@ class WearerNames:
         written = sorted({form.written for form in self.forms}, key=len, reverse=True)
         self._consonants = {metaphone(romanised(name)) for name in written}
         spellings = (re.sub(r"\\[ -]", "[ -]", re.escape(name)) for name in written)
-        whole_word = r"(?<![\w-])(?<!\w['\u2019])(?:{})(?![\w-]|['\u2019](?!s\b)\w)"
+        whole_word = r"(?<![\w-])(?<!\w['\u2019])(?:{})(?!-?\w|['\u2019](?!s\b)\w)"
         self._pattern = re.compile(whole_word.format("|".join([*spellings, r"(\w+)"])))
 
     def mark(self, text: str) -> str:

@@ -1,0 +1,65 @@
+"""Recordings that once gave a wrong cue, label or turn, through the real models."""
+
+import numpy as np
+import pytest
+
+from sidecue_backend.cli.commands.demo import SCENE
+from sidecue_backend.session.core import Session
+from sidecue_backend.session.pcm import Audio
+from sidecue_bridge.protocol import End, Enrol, Hello, Wearer
+from sidecue_bridge.recording import AUDIO, Recording
+from sidecue_models.evaluation.scenes import after_merges
+
+
+def told(stages, sound, name="Sam", enrol=None):
+    """The turns and the cues, each under the label that its speaker has at the end."""
+    session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=[name])))
+    events = session.feed(Enrol(start=enrol[0], end=enrol[1])) if enrol else []
+    for piece in sound:
+        samples = np.frombuffer(piece.pcm, "<i2").astype(np.float32) / 32768
+        events += session.feed(Audio(piece.time, samples))
+    sent = session.tell(events + session.feed(End()), None)
+    messages = after_merges(message.model_dump() for message in sent)
+    return [[m for m in messages if m["type"] == kind] for kind in ("turn", "cue")]
+
+
+def fault(data, name):
+    return Recording(data / "faults" / f"{name}.flac").sound()
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "count"),
+    [
+        ("so-what", "So-yeon", 0),
+        ("ten-minutes-max", "Max", 0),
+        ("john", "Joan", 0),
+        ("darcy", "D'Arcy", 1),
+        ("sasha", "Саша", 1),
+    ],
+)
+def test_a_name_cues_by_its_sound_however_it_is_written(stages, data, file, name, count):
+    turns, cues = told(stages, fault(data, file), name)
+    assert turns
+    assert ["said your name" in cue["reasons"] for cue in cues] == [True] * count, turns
+
+
+def test_an_advert_asks_the_wearer_nothing(stages, data):
+    turns, cues = told(stages, fault(data, "advert"), enrol=(0, 4.2))
+    assert any("?" in turn["text"] for turn in turns)
+    assert cues == [], turns
+
+
+def test_speakers_who_return_keep_their_labels(stages, data):
+    turns, _ = told(stages, fault(data, "returning-speakers"))
+    first, second, third, first_again, second_again = (
+        next(turn["speaker"] for turn in turns if turn["start"] < time < turn["end"])
+        for time in (4.5, 13, 18, 24, 31)
+    )
+    assert (first_again, second_again) == (first, second)
+    assert len({first, second, third} - {None}) == 3
+    assert {turn["speaker"] for turn in turns} <= {first, second, third, None}
+
+
+def test_a_name_between_two_speakers_is_reported_once(stages):
+    turns, _ = told(stages, (s for s in Recording(SCENE).sound() if 7.5 <= s.time < 14.1))
+    assert " ".join(turn["text"] for turn in turns).count("Sam") == 1, turns
