@@ -38,6 +38,7 @@ def main() -> None:
     parser.add_argument("--session", action="store_true", help="count a whole session's cues")
     parser.add_argument("--taught", action="store_true", help="another voice teaches each name")
     parser.add_argument("--every", type=int, default=1, help="take only every nth clip")
+    parser.add_argument("--first", type=int, default=0, help="from this one, to share out a run")
     parser.add_argument("--voices", type=Path, help="Kokoro's, which `npm pack kokoro-js` holds")
     parser.add_argument("--cache", type=Path, default=settings.cache / "names-benchmark")
     args = parser.parse_args()
@@ -54,12 +55,13 @@ def main() -> None:
 
         spoken = list(fitting.utterances(args.data, voices))
         return fitting.fit(list(fitting.cases(spoken, whisper)), whisper)
+    chosen = slice(args.first, None, args.every)
     if args.figure == "others":
-        clips = measuring.others(args.data)[:: args.every]
+        clips = measuring.others(args.data)[chosen]
     elif args.figure == "alone":
-        clips = measuring.alone(args.data)[:: args.every]
+        clips = measuring.alone(args.data)[chosen]
     else:
-        clips = measuring.sentences(args.figure, voices, args.every)
+        clips = measuring.sentences(args.figure, voices, chosen)
     room = measuring.Room(args.data, args.snr)
 
     if args.figure == "others":

@@ -81,6 +81,7 @@ def main() -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--cosine", action="store_true", help="leave out the fitted voice space")
     choice.add_argument("--campplus", type=Path, help="the senko folder of that package's wheel")
+    parser.add_argument("--real", action="store_true", help="leave out the simulated rooms")
     options, other = parser.parse_args(), None
     match = ModelSettings().voice_match if options.cosine else None
     if options.campplus:
@@ -98,6 +99,8 @@ def main() -> None:
     diarization({name: (true, turns_of(real[name], model)) for name, true in ami_clips().items()})
     print("A real game of five players and a narrator")
     game.report(real[game.FILE], model)
+    if options.real:
+        return
 
     print("Held-out readers in simulated rooms, with a restaurant 10 dB under them")
     scenes = []

@@ -41,11 +41,11 @@ def alone(data: Path) -> list[Clip]:
     return [Clip(f.stem, speech.trimmed(speech.load(f)), "Alexa", "Alexa") for f in files]
 
 
-def sentences(figure: str, voices: speech.Voices, every: int) -> list[Clip]:
+def sentences(figure: str, voices: speech.Voices, chosen: slice) -> list[Clip]:
     """Each name once, with the sentences and the voices taken in turn."""
     forms, speakers = material.TALK if figure == "talk" else material.CALLS, material.VOICES
     clips = []
-    for i, name in list(enumerate(material.NAMES))[::every]:
+    for i, name in list(enumerate(material.NAMES))[chosen]:
         form, voice = forms[i % len(forms)], speakers[i % len(speakers)]
         sound = voices.say(form.format(f"[[{material.NAMES[name]}]]"), voice)
         clips.append(Clip(f"{form.format(name)} ({voice})", sound, name))

@@ -19,7 +19,7 @@ from sidecue_models.hearing.voices import Voice, measure_voice
 from sidecue_models.people.voice_space import CosineSpace
 
 WEIGHTS = "models/speech_campplus_sv_zh_en_16k-common_advanced/campplus_cn_en_common.pt"
-TRAINING_SCENES, TURNS_OF_EACH = 6, 16
+TRAINING_SCENES, TURNS_OF_EACH = 3, 16
 
 
 class CamPlusPlus:
