@@ -20,5 +20,7 @@ os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 warnings.filterwarnings("ignore", "Support for Transformers", FutureWarning)
 # On import, bitsandbytes advises a kernel from the hub, whether or not 4 bits were asked for.
 logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+# On a download, the hub's client finds fault with Whisper's model card, which we do not read.
+logging.getLogger("huggingface_hub.repocard_data").setLevel(logging.ERROR)
 # Unless it has a handler, whisperx adds one that writes to standard output, among our JSON.
 logging.getLogger("whisperx").addHandler(logging.NullHandler())

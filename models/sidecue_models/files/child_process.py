@@ -27,6 +27,7 @@ def _answer() -> None:
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # whatever a library prints stays out of the answer
         function, arguments = pickle.load(sys.stdin.buffer)
+        outcome: tuple[object, Exception | None]
         try:
             outcome = function(*arguments), None
         except Exception as error:
