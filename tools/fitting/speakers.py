@@ -7,6 +7,7 @@ adds what it met, so that it learns to recover from its own errors (DAgger).
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import lightgbm
 import numpy as np
@@ -20,12 +21,14 @@ from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.speech import Speech
 from sidecue_models.interpreter import Interpreter
 from sidecue_models.people.identifier import Identifier, SpeakerModel
+from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.person import Evidence, Person
 from sidecue_models.people.players import WEARER
 from sidecue_models.people.speaker_features import speaker_features
 from sidecue_models.people.voice_space import FittedSpace
 
 ROUNDS, TREES, SLIP = 3, 220, 1.3
+LIVELINESS = (0, 0, 0.4, 0.8)  # the spread added to a voice, against 1 for a second of speech
 SIGNS = {"voice": 1, "voice lead": 1, "lips": 1, "other lips": -1, "same lane": 1}
 SIGNS |= {"decibels apart": -1, "dryness apart": -1}
 Choice = tuple[list[Features], np.ndarray]  # the people, and which of them are right
@@ -38,6 +41,7 @@ class Learner(Identifier):
         super().__init__(model)
         self._take, self._choices, self._rng = take, choices, seeded(take.path.stem, take.number)
         self._turns, self._speakers = take.turns, {}
+        self._liveliness = self._rng.choice(LIVELINESS)
 
     def _chances(self, said: Evidence, people: Sequence[Person]) -> np.ndarray:
         cases = speaker_features(said, people, self._model.space)
@@ -57,6 +61,15 @@ class Learner(Identifier):
             self._choices.append((cases[first:], right[first:]))
         odds = 4.0 * right + self._rng.normal(0, SLIP, len(right))
         return self._among(self._model.trees(cases) if self._model.trees else odds, said, people)
+
+    def _evidence(self, speech: Speech, glimpse: Glimpse) -> Evidence:
+        """A reader keeps one tone and one seat. People at a table laugh, shout and turn away."""
+        said, spread = super()._evidence(speech, glimpse), self._liveliness
+        if not said.voice:
+            return said
+        point = said.voice.point + self._rng.normal(0, spread, len(said.voice.point))
+        decibels = said.decibels + self._rng.normal(0, 4 * spread)
+        return replace(said, voice=replace(said.voice, point=point), decibels=decibels)
 
     def _role(self, person: Person) -> str | None:
         if person.player == WEARER:

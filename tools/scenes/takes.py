@@ -73,8 +73,8 @@ class Take:
     def percepts(self) -> Iterator[trace.Percept]:
         truth, rng = self.truth, seeded(self.path.stem, self.number)
         own = [turn for turn in self.turns if turn["speaker"] == "wearer"]
-        if self.is_enrolled and own:  # with their first sentence that is long enough
-            said = next((turn for turn in own if turn["end"] - turn["start"] > 2), own[0])
+        if self.is_enrolled and own:  # with their first long sentence that nobody talks over
+            said = max(own, key=self._worth_for_enrolling)
             yield trace.Enrolled(said["start"], said["end"])
         seen: list[Sighting] = []
         if self.is_filmed:
@@ -90,6 +90,11 @@ class Take:
             heard = (worded(each) if isinstance(each, Speech) else each for each in heard)
         is_thinned = self.is_silent or self.kept < 1
         yield from in_order(seen, self._of_kept_turns(heard) if is_thinned else heard)
+
+    def _worth_for_enrolling(self, turn: dict) -> float:
+        others = (other for other in self.turns if other["speaker"] != "wearer")
+        is_alone = not any(o["start"] < turn["end"] and turn["start"] < o["end"] for o in others)
+        return min(turn["end"] - turn["start"], 2) + is_alone
 
     def _of_kept_turns(self, heard: Iterable[Speech | Activity]) -> Iterator[trace.Percept]:
         for record in heard:
