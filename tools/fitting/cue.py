@@ -24,6 +24,9 @@ from sidecue_models.fitted.trees import Trees, table
 
 LEFT_OUT = WORK / "left-out.pickle"  # for the pooling
 SAMPLED = 0.4
+# A script puts about half its questions to its own wearer, and far fewer to each other seat. This
+# weight on the right cases gives that share back.
+OWN_SHARE = 1.7
 PARTS = ("during", "ending", "after")
 FOR_WEARER_SIGNS = {
     **dict.fromkeys(("calls", "calls in remark", "name set off", "silence"), 1),
@@ -32,7 +35,11 @@ FOR_WEARER_SIGNS = {
     **dict.fromkeys(("to nobody here", "to nobody here in remark", "own to nobody here"), -1),
     **dict.fromkeys(("wearer chance", "people", "voices", "echoes other", "turned to other"), -1),
     **{f"facing {part}": 1 for part in PARTS},
-    **{f"{name} {part}": -1 for name in ("yaw", "yaw to others", "lowered") for part in PARTS},
+    **{
+        f"{name} {part}": -1
+        for name in ("yaw", "yaw to others", "lowered", "share of turn")
+        for part in PARTS
+    },
 }
 WAITS_SIGNS = dict.fromkeys(("asks", "asks in remark", "question mark", "rise", "silence"), 1)
 
@@ -65,21 +72,23 @@ class Cases:
     values: np.ndarray  # (case, feature)
     answers: np.ndarray  # (case, 2)
     folds: np.ndarray
+    is_everyday: np.ndarray
 
     @classmethod
     def of(cls, played: list[Played]) -> "Cases":
         features = [turn.assessment.features for each in played for turn in each.turns]
         names = sorted({name for case in features for name in case})
-        folds = np.concatenate([[each.fold] * len(each.turns) for each in played])
-        return cls(
-            names, table(features, names), np.concatenate([p.answers for p in played]), folds
-        )
+        sizes, answers = [len(each.turns) for each in played], [each.answers for each in played]
+        folds = np.repeat([each.fold for each in played], sizes)
+        is_everyday = np.repeat([not each.take.is_meeting for each in played], sizes)
+        return cls(names, table(features, names), np.concatenate(answers), folds, is_everyday)
 
 
 def fit(cases: Cases, without: int | None = None) -> tuple[Trees, Trees]:
     """Turns that ask something count double, and a sample of the wrong ones stands for them all."""
     names, values, (right, asks) = cases.names, cases.values, cases.answers.T
     weights = np.where(values[:, names.index("asks")] > 0, 1.5, 0.75) / np.where(right, 1, SAMPLED)
+    weights *= np.where(right & cases.is_everyday, OWN_SHARE, 1)
     kept = (cases.folds != without) & (right | (seeded().random(len(right)) < SAMPLED))
     data = lightgbm.Dataset(values[kept], right[kept], weight=weights[kept])
     options = {"extra_trees": True, "learning_rate": 0.1, "min_data_in_leaf": 60, "lambda_l2": 60}

@@ -31,6 +31,7 @@ from sidecue_models.trace import NO_PICTURE
 
 TRAINING_FACES, HELD_OUT_FACES = [f"p0{n}" for n in range(1, 8)], ["p08", "p09", "p10"]
 OPENINGS = (0, 0, 0, 1)  # the closed mouth is measured in several places, to show its jitter
+EYES_SPREAD = 7  # degrees, as they measure when they follow the head
 Pose = tuple[str, int, int]  # a person, their tilt and their pan
 
 
@@ -80,7 +81,8 @@ def _shifted(face: Face, dx: float, **changes: float) -> Face:
 @dataclass
 class _Actor:
     """Somebody who is `lifelike` turns their head less than the photographs do, never holds it
-    quite still, has lips that follow the sound only loosely, and sometimes chews or smiles."""
+    quite still, has lips that follow the sound only loosely, and sometimes chews or smiles. The
+    same turn of the head measures more on some faces than on others, so everybody has a gain."""
 
     seat: str
     person: str
@@ -91,16 +93,16 @@ class _Actor:
     def faces(self, times: np.ndarray, loudness: np.ndarray) -> Iterator[Face | None]:
         rng, count = self.rng, len(times)
         level = np.append(loudness, 0)[np.minimum((times * 50).astype(int), len(loudness))]
-        opening, sway, gain = np.minimum(1, 5 * level), np.zeros((2, count)), 1.0
+        opening, sway, gain = np.minimum(1, 5 * level), np.zeros((2, count)), rng.uniform(0.9, 1.35)
         if self.lifelike:
             loose, busy = rng.uniform(0.2, 0.8), np.repeat(rng.random(count) < 0.08, 12)[:count]
             opening = (1 - loose) * opening + loose * (level > 0.01) * rng.random(count)
             opening = opening * rng.uniform(0.6, 1.5) + busy * rng.uniform(0, 0.4, count)
             sway = [np.interp(times, times[::8], rng.normal(0, 3, len(times[::8]))) for _ in "xy"]
-            gain = rng.uniform(0.65, 1.1)
+            gain = rng.uniform(0.65, 1.2)
             opening *= rng.random() > 0.04  # a mask
         poses = [self._pose(at) for _, _, at in self.looks] + [self._pose("elsewhere")]
-        pitches, own_level = [], 0.0
+        pitches, own_level, eyes = [], 0.0, rng.normal(0, EYES_SPREAD, len(poses))
         for i, look in enumerate(_current(self.looks, times)):
             *closed, opened = measured().get(poses[look], [None] * len(OPENINGS))
             if (face := closed[rng.integers(len(closed))]) is None:
@@ -114,6 +116,7 @@ class _Actor:
                 face,
                 yaw=float(gain * face.yaw + sway[0][i]),
                 pitch=float(face.pitch - own_level + sway[1][i]),
+                eyes=float(eyes[look]),
                 mouth=float(face.mouth + gap * opening[i] * (opening[i] > 0.1)),
             )
 

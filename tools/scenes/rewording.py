@@ -38,11 +38,13 @@ def reworded(
     choices = ["@", "@?", "@.", "@!"] if kind == "name" else _of_fold(kind, fold)
     fitting = [text for text in choices if abs(len(text) / 16 - turn["end"] + turn["start"]) < 1]
     others = [seat for seat in truth["seats"] if seat != turn["speaker"]]
+    if kinds is ANY and kind in ("to-group", "mentions") and not others:
+        return turn
     if not fitting or ("@" in fitting[0] and not truth["name"]):
         return turn
     text = str(rng.choice(fitting))
     to = {
-        "to-group": EVERYONE if others else ["phone"],
+        "to-group": EVERYONE,
         "elsewhere": ["phone"],
         "mentions": [str(rng.choice(others or ["phone"]))],
         "calls": ["wearer"],

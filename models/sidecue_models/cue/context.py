@@ -18,7 +18,7 @@ from sidecue_models.seeing.sighting_buffer import SightingBuffer
 KEPT_TURNS = 40
 RUNS_ON_SECONDS = 0.8  # one speaker's turns this close together are one remark
 LONG_AGO_SECONDS = 120.0
-SET_OFF = re.compile(rf"(^|[,.?!] ){NAME}($|[,.?!])", re.IGNORECASE)
+SET_OFF = re.compile(rf"(^|[,.?!] ){NAME}($|[,.?!])|^\w+ {NAME},", re.IGNORECASE)
 # What is passed on from one turn to the next by the same speaker, and to that of another.
 OF_OWN_LAST = ("facing during", "yaw ending", "calls", "asks", "to nobody here", "calls another")
 OF_LAST = ("facing during", "calls", "asks", "question mark", "words", "wearer chance")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from statistics import fmean, median
 
 from sidecue_models.fitted.trees import UNKNOWN
-from sidecue_models.seeing.sighting import Face, Sighting
+from sidecue_models.seeing.sighting import NEAR_YAW, Face, Sighting
 from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 BEFORE_SECONDS, ENDING_SECONDS = 1.5, 0.5
@@ -38,9 +38,12 @@ def gaze_features(
     if faces := _faces(lookback.between(start - 25, now), tracks):
         pitches = sorted(face.pitch for face in faces)
         features["usually facing"] = fmean(face.is_towards_camera for face in faces)
+        # Some people turn their head further than others, and some faces measure as if they did.
+        turn = features["usual turn"] = sorted(abs(face.yaw) for face in faces)[len(faces) * 4 // 5]
         for part in ("during", "ending"):
             if (pitch := features.get(f"pitch {part}")) is not None:
                 features[f"lowered {part}"] = pitches[len(pitches) * 9 // 10] - pitch
+                features[f"share of turn {part}"] = features[f"yaw {part}"] / max(turn, NEAR_YAW)
     return features
 
 
