@@ -11,8 +11,9 @@ from household import Household, listening
 from sidecue_models.referent.judge import Judge
 
 from sidecue_backend.database import Database
+from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
-from sidecue_models.settings import SHIPPED_ADAPTER
+from sidecue_models.settings import ModelSettings
 
 HERE = Path(__file__).parent
 STORED = json.loads((HERE / "database.json").read_text(encoding="utf-8"))
@@ -70,11 +71,13 @@ def test_its_passwords_token_invitation_and_session_still_work(released, home):
             assert device.get_cue()
 
 
-def test_its_adapter_loads_and_answers_as_it_did(stages):
-    files = {name: Path(SHIPPED_ADAPTER, name).read_bytes() for name in ADAPTER["sha256"]}
+@pytest.mark.models
+def test_its_adapter_loads_and_answers_as_it_did():
+    folder = Path(__file__).parent / "adapter"
+    files = {name: (folder / name).read_bytes() for name in ADAPTER["sha256"]}
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    assert digests == ADAPTER["sha256"], "keep the released adapter here, and load that"
-    judge = Judge(stages.referent)
+    assert digests == ADAPTER["sha256"]
+    judge = Judge(Referent.for_listening(ModelSettings(adapter=str(folder))))
     for turn in ADAPTER["turns"]:
         judge.add(Line(turn["speaker"], turn["text"]))
         [verdict] = judge.decide([player for player in range(4) if player != turn["speaker"]])

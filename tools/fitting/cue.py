@@ -25,7 +25,7 @@ from sidecue_models.fitted.trees import Trees, table
 LEFT_OUT = WORK / "left-out.pickle"  # for the pooling
 SAMPLED = 0.4
 # A script puts about half its questions to its own wearer, and far fewer to each other seat. This
-# weight on the right cases gives that share back.
+# weight on the right cases makes up for that, and leans towards a cue in everyday talk.
 OWN_SHARE = 1.7
 PARTS = ("during", "ending", "after")
 FOR_WEARER_SIGNS = {
@@ -53,6 +53,8 @@ def takes() -> Iterator[Take]:
             yield Take(path, 1, 5, enrolled[0], reworded=0)
             yield Take(path, 4, 0.2, is_enrolled=True, reworded=0.3)
             yield Take(path, 6, 0, reworded=0.3)
+            yield Take(path, 7, 0, is_enrolled=True, reworded=0.2, is_pair=True)
+            yield Take(path, 8, 5, enrolled[3], enrolled[0], is_pair=True)
             yield from (Take(path, 10 + n, 0, reworded=1, kept=0.04 * n) for n in range(1, 7))
         else:
             yield Take(path, 0, 0, is_enrolled=True, reworded=0)

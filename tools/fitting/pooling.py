@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from tools.fitting.adapter import is_held_out
-from tools.fitting.cue import LEFT_OUT
+from tools.fitting.cue import LEFT_OUT, OWN_SHARE
 from tools.fitting.playing import play
 
 from sidecue_models.cue.model import Pooling, referent_odds
@@ -21,7 +21,7 @@ from sidecue_models.settings import ModelSettings
 
 
 def main() -> None:
-    referent, rows, answers = Referent.for_listening(ModelSettings()), [], []
+    referent, rows, answers, weights = Referent.for_listening(ModelSettings()), [], [], []
     for take, odds in pickle.loads(LEFT_OUT.read_bytes()):
         if is_held_out(take) and take.number == 0:
             played = play(take, referent)
@@ -31,12 +31,14 @@ def main() -> None:
                 if (case := turn.assessment).answer and turn.speaker != 0:
                     rows.append([trees, *referent_odds(case.answer)])
                     answers.append(right)
+                    weights.append(OWN_SHARE if right and not take.is_meeting else 1)
     values = np.array(rows)
     for name, columns in (("The trees alone", values[:, :1]), ("Pooled", values)):
-        model = LogisticRegression().fit(columns, answers)
-        print(f"{name}: log loss {log_loss(answers, model.predict_proba(columns)):.4f}")
-    weights = [*model.coef_[0].round(3), *model.intercept_.round(3)]
-    pooling = Pooling(**dict(zip(Pooling.model_fields, weights, strict=True)))
+        model = LogisticRegression().fit(columns, answers, weights)
+        loss = log_loss(answers, model.predict_proba(columns), sample_weight=weights)
+        print(f"{name}: log loss {loss:.4f}")
+    fitted = [*model.coef_[0].round(3), *model.intercept_.round(3)]
+    pooling = Pooling(**dict(zip(Pooling.model_fields, fitted, strict=True)))
     (FOLDER / "pooling.json").write_text(pooling.model_dump_json() + "\n")
     print(f"{pooling}, on {len(answers)} cases")
 

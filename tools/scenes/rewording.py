@@ -10,6 +10,7 @@ from tools.scenes.folds import fold_of
 from tools.scenes.script import SCRIPTS
 
 from sidecue_models.hearing.speech import Speech
+from sidecue_models.referent.mentions import called_name
 
 SAME_SECONDS = 0.3
 NAMING = {"calls": 16, "name": 8, "mentions": 16}  # each kind of phrase, with its weight
@@ -55,6 +56,21 @@ def reworded(
     text = text.replace("?", ".") if rng.random() < LOSES_QUESTION_MARK else text
     text = text.replace("@", truth["name"] or "")
     return turn | {"text": text, "to": to, "act": "el.inf" if asks else "inf", "is_new": True}
+
+
+def as_pair(truth: dict) -> dict:
+    """Few scripts have only two people. So all but the most talkative companion leave this one,
+    and what that companion said to them is said to the wearer."""
+    speakers = [turn["speaker"] for turn in truth["turns"]]
+    seat, turns = max(truth["seats"], key=speakers.count), []
+    for turn in (turn for turn in truth["turns"] if turn["speaker"] in ("wearer", seat)):
+        if turn["speaker"] == "wearer":
+            turns.append(turn | {"to": [seat]})
+        elif turn["to"] == ["wearer"] or not set(turn["to"] or ()) & {*speakers} - {"phone"}:
+            turns.append(turn)
+        elif not (called_name(turn["text"]) or truth["name"] in turn["text"]):
+            turns.append(turn | {"to": ["wearer"]})
+    return truth | {"turns": turns, "seats": [seat]}
 
 
 def with_words_of(turns: list[dict], speech: Speech) -> Speech:

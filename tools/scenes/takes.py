@@ -31,6 +31,7 @@ class Take:
     # Piper's voices in a bad room are harder to make out than most people at a table. So here, a
     # clause that is one whole turn has the true words, and this share of those are other words.
     reworded: float | None = None
+    is_pair: bool = False  # only the wearer and one companion are there
     kept: float = 1  # the share of the turns that are heard at all; those are given names
 
     @property
@@ -46,11 +47,11 @@ class Take:
     @property
     def is_as_recorded(self) -> bool:
         """A script has its own wearer and its own words. A meeting's wearer may be anyone."""
-        return self.is_meeting or not (self.reworded or "+" in self.path.stem)
+        return self.is_meeting or not (self.reworded or self.is_pair or "+" in self.path.stem)
 
-    @property
+    @cached_property
     def truth(self) -> dict:
-        return _truth(self.path)
+        return rewording.as_pair(_truth(self.path)) if self.is_pair else _truth(self.path)
 
     @cached_property
     def turns(self) -> list[dict]:
@@ -88,7 +89,7 @@ class Take:
         if self.reworded is not None:
             worded = partial(rewording.with_words_of, self.turns)
             heard = (worded(each) if isinstance(each, Speech) else each for each in heard)
-        is_thinned = self.is_silent or self.kept < 1
+        is_thinned = self.is_silent or self.is_pair or self.kept < 1
         yield from in_order(seen, self._of_kept_turns(heard) if is_thinned else heard)
 
     def _worth_for_enrolling(self, turn: dict) -> float:
@@ -100,7 +101,7 @@ class Take:
         for record in heard:
             if isinstance(record, Speech):
                 span = record.stretch.start, record.stretch.end
-                if speaker_of([span], self.truth["turns"]) != speaker_of([span], self.turns):
+                if speaker_of([span], _truth(self.path)["turns"]) != speaker_of([span], self.turns):
                     continue
             elif speaker_of([(record.spoken_until - 0.3, record.spoken_until)], self.turns) is None:
                 ends = [turn["end"] for turn in self.turns if turn["end"] < record.spoken_until]
