@@ -15,6 +15,7 @@ from tools.fitting.playing import score, told
 from tools.scenes.takes import Take, recorded
 
 from sidecue_models.cue.model import CueModel
+from sidecue_models.events import Event, Seen
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.interpreter import Interpreter
 from sidecue_models.people.identifier import Identifier, SpeakerModel
@@ -26,16 +27,17 @@ ROWS = {
     "everyday": {
         "Everyday talk, name set, not enrolled": {"is_filmed": True},
         "The same, no camera, enrolled": {"fps": 0, "is_enrolled": True},
-        "The same, no camera, not enrolled": {"fps": 0},
     },
     "meetings": {"Whole IS1008 meetings": {}},
 }
+Heard = tuple[dict, list[Event]]  # each of these two begins with the truth
 Scene = tuple[dict, list[dict]]
 
 
-def played(take: Take, speakers: SpeakerModel, referent: Referent | None, cue: CueModel) -> Scene:
+def played(take: Take, speakers: SpeakerModel, referent: Referent | None, cue: CueModel) -> Heard:
     interpreter = Interpreter(Identifier(speakers), WearerNames(take.names), referent, cue)
-    return take.truth, told(e for percept in take.percepts() for e in interpreter.take(percept))
+    events = (event for percept in take.percepts() for event in interpreter.take(percept))
+    return take.truth, [event for event in events if not isinstance(event, Seen)]
 
 
 def counts(scene: Scene) -> list[int]:
@@ -64,7 +66,8 @@ def leads(scene: Scene) -> Iterator[float]:
                 yield turn["end"] - cue["received"]
 
 
-def report(title: str, scenes: list[Scene]) -> None:
+def report(title: str, heard: list[Heard]) -> None:
+    scenes = [(truth, told(events)) for truth, events in heard]
     table, early = np.array([*map(counts, scenes)]), [x for each in scenes for x in leads(each)]
     figures = score.score(scenes)
     print(title, f"({sum(truth['seconds'] for truth, _ in scenes) / 60:.0f} minutes)")
@@ -72,7 +75,11 @@ def report(title: str, scenes: list[Scene]) -> None:
     print(f"  questions cued:       {share(table[:, 2:])}")
     print(f"  on {len(early)} long turns, the median cue led by {np.median(early or [0]):.2f} s")
     for name in ("false_cues_per_hour", "speaker_accuracy", "cue_speaker_accuracy", "delay_p50"):
-        print(f"  {name}: {figures[name]}", flush=True)
+        print(f"  {name}: {figures[name]}")
+    for sensitivity in range(1, 6):
+        found = score.score([(truth, told(events, sensitivity)) for truth, events in heard])
+        pair = f"{found['precision']} right, {found['question_recall']} cued"
+        print(f"  at sensitivity {sensitivity}: {pair}", flush=True)
 
 
 def main() -> None:

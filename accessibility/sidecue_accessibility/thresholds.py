@@ -2,8 +2,8 @@
 
 # How sure Sidecue must be. Raising one gives fewer wrong cues, and misses more right ones.
 # `tools/fitting/cue.py` prints the curve that the first three were chosen on.
-WAITING = 0.45  # for a turn that surely waits for something from the wearer,
-TELLING = 0.75  # and for one that surely does not
+WAITING = 0.58  # for a turn that surely waits for something from the wearer,
+TELLING = 0.8  # and for one that surely does not
 UNDER_WAY = 0.85  # the turn will be weighed again at its end, so nothing is lost by waiting
 # For callers that give the policy the referent model's answer, without the cue model's.
 QUESTION, NAME, STATEMENT = 0.35, 0.6, 0.75

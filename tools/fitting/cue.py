@@ -128,7 +128,7 @@ def main() -> None:
     played = [each for each in played if each.take.is_as_recorded]
     odds = left_out(played, cases)
     LEFT_OUT.write_bytes(pickle.dumps([*zip((each.take for each in played), odds, strict=True)]))
-    for thresholds.WAITING in (0.3, 0.4, 0.5, 0.6):
+    for thresholds.WAITING in (0.4, 0.5, 0.6, 0.7):
         print(f"At {thresholds.WAITING} for a turn that waits:")
         report(played, odds)
 

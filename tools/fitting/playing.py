@@ -11,7 +11,7 @@ from tools.scenes.folds import fold_of
 from tools.scenes.takes import Take
 
 from sidecue_backend.session.presenter import Presenter
-from sidecue_bridge.protocol import Hello
+from sidecue_bridge.protocol import Hello, Wearer
 from sidecue_bridge.recording import AUDIO
 from sidecue_models.cue.wording import Wording
 from sidecue_models.events import (
@@ -91,9 +91,10 @@ class Played:
             yield event
 
 
-def told(events: Iterable[Event]) -> list[dict]:
+def told(events: Iterable[Event], sensitivity: int = 3) -> list[dict]:
     """Each message is received as soon as its sound has been heard, with no time to compute."""
-    presenter, messages = Presenter(Hello(token="", audio=AUDIO)), []
+    hello = Hello(token="", audio=AUDIO, wearer=Wearer(sensitivity=sensitivity))
+    presenter, messages = Presenter(hello), []
     for event in events:
         heard_at = getattr(getattr(event, "turn", event), "heard_at", 0)
         for message in presenter.tell(event, None):
