@@ -112,7 +112,8 @@ class Assessed(Heard):
         """The more surely it waits for the wearer, the more it costs to miss it."""
         if self.is_under_way:
             return thresholds.UNDER_WAY
-        return thresholds.WAITING + (thresholds.TELLING - thresholds.WAITING) * (1 - self.waits)
+        waits = 1 if self.names_wearer else self.waits  # a call waits for their attention
+        return thresholds.WAITING + (thresholds.TELLING - thresholds.WAITING) * (1 - waits)
 
 
 def _excluding(chance: float, rival: float) -> float:
