@@ -69,7 +69,7 @@ def main() -> None:
     def probe(values: np.ndarray) -> np.ndarray:
         model = LogisticRegression(C=10 / values.shape[1], max_iter=500)
         folds = {"groups": groups, "cv": GroupKFold(6), "method": "decision_function"}
-        return cross_val_predict(model, scale(values), truths, **folds)
+        return cross_val_predict(model, scale(values.astype(float)), truths, **folds)
 
     odds = {name: probe(np.array(values)) for name, values in inputs.items()}
     for name in ("Prompted frame", "Crop of the speaker"):
