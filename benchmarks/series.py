@@ -26,7 +26,7 @@ from sidecue_models.referent.pooling import FrozenClassifier
 from sidecue_models.referent.resolver import Verdict
 from sidecue_models.referent.signals import PAST_TURNS, measure
 from sidecue_models.settings import ModelSettings
-from sidecue_models.training.combine import fit_addressee
+from sidecue_models.training.combine import fit_one
 from sidecue_models.training.recipe import Recipe
 
 SERIES = {"ES2008": "a", "IS1001": "abc", "IS1006": "bd", "IS1008": "abcd", "TS3005": "a"}
@@ -88,7 +88,7 @@ def main(ami: str) -> None:
         kept = [meeting for meeting in meetings if not meeting.name.startswith(name)]
         test = [turn for turn in turns if turn[0].name.startswith(name)]
         train = [turn for turn in turns if not turn[0].name.startswith(name)]
-        classifier: FrozenClassifier = fit_addressee(kept, Recipe()).frozen()
+        classifier: FrozenClassifier = fit_one("sti", kept, Recipe()).frozen()
         chances = np.exp([classifier.log_probabilities(signals, True) for *_, signals in test])
         alone += predictions(test, chances)
         trees += predictions(test, by_trees(train, test))

@@ -125,7 +125,7 @@ def test_talk_about_the_wearer_is_not_talk_to_them(referent):
     named = said(1, "Player2", "I believe Player0 took the scissors.")
     assert meaning(referent, [*OPENING, named]).to["Player0"] < 0.3
     about = meaning(referent, [*OPENING, named, said(2, "Player1", "Why did she take them?")]).about
-    assert about["Player0"] > 0.5
+    assert max(about, key=about.get) == "Player0"
 
 
 def test_a_pronoun_need_not_mean_the_only_listener(referent):

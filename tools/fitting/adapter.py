@@ -39,11 +39,13 @@ from sidecue_models.people.facing import looks
 from sidecue_models.people.identifier import Identifier, SpeakerModel
 from sidecue_models.people.players import MOST_PLAYERS, WEARER, number
 from sidecue_models.referent.frames import marks_of, prompted_frames
+from sidecue_models.referent.model import Fitted, Referent
 from sidecue_models.referent.prompt import Line
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.seeing.sighting_buffer import SightingBuffer
 from sidecue_models.settings import ModelSettings
+from sidecue_models.training.combine import fit_one
 from sidecue_models.training.recipe import Recipe
 from sidecue_models.training.run import train
 
@@ -143,7 +145,8 @@ def main(out: str) -> None:
     torch.set_num_threads(1)
     kept = [read_meeting(DATA / "ami", name) for name in ANNOTATED]
     held_out = [read_meeting(DATA / "ami", HELD_OUT_MEETING)]
-    for game in read_games(DATA / "werewolf/train.jsonl", weak_labels=True):
+    games = read_games(DATA / "werewolf/train.jsonl", weak_labels=True)
+    for game in games:
         if game.name.startswith("0"):
             held_out.append(game)
         elif seeded(game.name).random() < GAMES_SHARE:
@@ -152,6 +155,12 @@ def main(out: str) -> None:
         if not is_held_out(take) and max(dialogue.players) < MOST_PLAYERS:
             kept.append(dialogue)
     train(ModelSettings(), kept, held_out, Path(out), RECIPE)
+    # The VLM has time for only some of the games, but the pronouns' classifier needs them all.
+    pronouns = fit_one("pcr", [game for game in games if game not in held_out], Recipe())
+    fitted = Fitted.read(Path(out))
+    Referent(None, fitted.style, fitted.classifiers | {"pcr": pronouns}, fitted.pools).save(
+        Path(out)
+    )
 
 
 if __name__ == "__main__":

@@ -53,10 +53,10 @@ def fit_classifiers(
     return fitted | fit_quiet(dialogues, recipe, earlier)
 
 
-def fit_addressee(dialogues: Sequence[Dialogue], recipe: Recipe) -> Classifier:
-    """Only the one that says whom a turn is for."""
+def fit_one(task: Task, dialogues: Sequence[Dialogue], recipe: Recipe) -> Classifier:
+    """Only that task's classifier."""
     torch.manual_seed(recipe.seed)
-    return _fitted(_told_rows(dialogues, recipe)["sti"], None)
+    return _fitted(_told_rows(dialogues, recipe)[task], None)
 
 
 def _told_rows(dialogues: Sequence[Dialogue], recipe: Recipe) -> dict[Purpose, list[_Row]]:
