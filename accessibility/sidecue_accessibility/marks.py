@@ -19,8 +19,7 @@ REMEMBERED = 64
 
 
 def shifted(threshold: float, shift: float) -> float:
-    weighted = threshold * math.exp(shift)
-    return weighted / (weighted + (1 - threshold))
+    return thresholds.with_odds_times(threshold, math.exp(shift))
 
 
 @dataclass

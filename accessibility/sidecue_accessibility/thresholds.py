@@ -1,7 +1,7 @@
 """Every number that decides whether a cue is given."""
 
 # How sure Sidecue must be. Raising one gives fewer wrong cues, and misses more right ones.
-# `tools/fitting/cue.py` prints the curve that the first three were chosen on.
+# `benchmarks/cues.py` prints what raising or lowering the first three does.
 WAITING = 0.58  # for a turn that surely waits for something from the wearer,
 TELLING = 0.8  # and for one that surely does not
 UNDER_WAY = 0.85  # the turn will be weighed again at its end, so nothing is lost by waiting
@@ -32,5 +32,9 @@ ASKED_AGAIN_SHARE, ASKED_AGAIN_SECONDS = 0.5, 20.0
 
 
 def at_sensitivity(threshold: float, sensitivity: int) -> float:
-    weighted = threshold * SENSITIVITY_ODDS[sensitivity]
+    return with_odds_times(threshold, SENSITIVITY_ODDS[sensitivity])
+
+
+def with_odds_times(threshold: float, factor: float) -> float:
+    weighted = threshold * factor
     return weighted / (weighted + (1 - threshold))
