@@ -57,7 +57,8 @@ def _read(script: Script, held_out: bool) -> Scene:
 
 
 def everyday() -> Iterator[Entry]:
-    for script in _scripts("train"):
+    """The shortest come first, since they have the most questions for their length."""
+    for script in sorted(_scripts("train"), key=lambda script: len(script.lines)):
         yield Entry(script.title, partial(_spoken, script, speech.PIPER), _training_room)
 
 
@@ -118,9 +119,9 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 
 # Each set, and how many of its scenes are recorded.
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
-    "everyday": (everyday, 60),
-    "everyday-test": (everyday_test, 20),
-    "meetings": (meetings, 24),
+    "everyday": (everyday, 120),
+    "everyday-test": (everyday_test, 29),
+    "meetings": (meetings, 44),
     "meetings-test": (whole_meetings, 4),
     "voices": (real_voices, 36),
     "voices-test": (partial(real_voices, held_out=True), 12),
