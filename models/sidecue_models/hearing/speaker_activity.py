@@ -16,6 +16,8 @@ HOP_SAMPLES = HOP_FRAMES * STEP_SAMPLES  # 118 ms, a whole number of frames so t
 KEPT_FRAMES = round(12 / STEP)
 EDGE_SECONDS = 0.041  # from the middle of a window's last frame to the window's end
 SPEAKING = 0.5
+# The segmenter doubts a second voice. On the training conversations its errors are fewest here.
+SPEAKING_UNDER = 0.3
 PAUSE_FRAMES = 12  # 0.2 s. Every cue waits this long; less cuts sentences between words
 PAUSE_SAMPLES = PAUSE_FRAMES * STEP_SAMPLES
 SHORTEST_FRAMES = 9  # 0.15 s, under the length of any word
@@ -103,6 +105,7 @@ class SpeakerActivity:
     def overlapped(self) -> Iterator[Stretch]:
         """Speech that lay wholly under what has been released. Each stretch is given once."""
         speaking, times = self._speaking(), self._times()
+        speaking |= (self._activity > SPEAKING_UNDER) & speaking.any(axis=1, keepdims=True)
         for lane in range(speaking.shape[1]):
             own = int(np.searchsorted(times, self._released_by_lane.get(lane, -np.inf) + STEP / 2))
             for first, last in _runs(speaking[:, lane], own):
