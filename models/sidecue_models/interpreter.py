@@ -116,8 +116,7 @@ class Interpreter:
         who = self.identifier.attribute(speech, glimpse)
         yield from self.merged(who.merges)
         if not speech.clauses[0].text:  # it lay under somebody else's speech
-            if who.speaker is not None:
-                yield self._turn(speech, speech.clauses[0], who)[0]
+            yield self._turn(speech, speech.clauses[0], who)[0]
             return
         if self.reports_speaking and not stretch.closed:
             yield self._speaking(speech, who)

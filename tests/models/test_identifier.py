@@ -52,6 +52,13 @@ def test_voices_keep_their_labels_without_a_camera_and_none_is_the_wearer():
     assert [table.say(p, decibels=-5 * p) for p in (1, 2, 1, 3, 2, 1)] == [1, 2, 1, 3, 2, 1]
 
 
+def test_speech_under_somebody_is_not_theirs_though_it_sounds_like_them():
+    table = Table()
+    assert [table.say(p) for p in (1, 2, 1)] == [1, 2, 1]
+    start, end = table.span
+    assert table.say(1, start=start + 1, end=end - 0.5, lane=2, overlapped=1.0) != 1
+
+
 def test_a_voice_is_joined_to_its_face_and_known_out_of_view():
     table = Table(1, 2, 3)
     assert table.say(3) == 3

@@ -11,6 +11,7 @@ import lightgbm
 import numpy as np
 import score
 from scipy.special import expit
+from tools.fitting import signs
 from tools.fitting.boosting import boost
 from tools.fitting.playing import Played, play
 from tools.scenes import WORK
@@ -19,29 +20,19 @@ from tools.scenes.folds import FOLDS
 from tools.scenes.takes import Take, recorded
 
 from sidecue_accessibility import thresholds
+from sidecue_models.cue.model import Mixture
 from sidecue_models.fitted import FOLDER
-from sidecue_models.fitted.trees import Trees, table
+from sidecue_models.fitted.trees import Features, Trees, table
 
 LEFT_OUT = WORK / "left-out.pickle"  # for the pooling
-SAMPLED = 0.4
-# A script puts about half its questions to its own wearer, and far fewer to each other seat. This
-# weight on the right cases makes up for that, and leans towards a cue in everyday talk.
-OWN_SHARE = 1.7
-PARTS = ("during", "ending", "after")
-FOR_WEARER_SIGNS = {
-    **dict.fromkeys(("calls", "calls in remark", "name set off", "silence"), 1),
-    **dict.fromkeys(("follows wearer", "answers wearer", "echoes wearer", "own calls"), 1),
-    **dict.fromkeys(("to several", "to several in remark", "calls another"), -1),
-    **dict.fromkeys(("to nobody here", "to nobody here in remark", "own to nobody here"), -1),
-    **dict.fromkeys(("wearer chance", "people", "voices", "echoes other", "turned to other"), -1),
-    **{f"facing {part}": 1 for part in PARTS},
-    **{
-        f"{name} {part}": -1
-        for name in ("yaw", "yaw to others", "lowered", "share of turn")
-        for part in PARTS
-    },
+SAMPLED = 0.4  # of the wrong cases, which stand for them all
+OPTIONS = {
+    "extra_trees": True,
+    "learning_rate": 0.1,
+    "min_data_in_leaf": 60,
+    "lambda_l2": 60,
+    "feature_fraction": 0.2,
 }
-WAITS_SIGNS = dict.fromkeys(("asks", "asks in remark", "question mark", "rise", "silence"), 1)
 
 
 def takes() -> Iterator[Take]:
@@ -68,35 +59,64 @@ def takes() -> Iterator[Take]:
             yield Take(path, 0, 0, is_enrolled=True)
 
 
+def worth(take: Take, case: Features, is_asked: bool) -> float:
+    """A case's weight. `is_asked` is whether it is truly a question to the wearer."""
+    weight = 1.5 if case["asks"] > 0 else 0.75
+    if take.is_meeting:  # its few questions are lost among its many other turns
+        return weight * (2 if is_asked else 1)
+    # A script's silences follow its own wearer's questions. From another seat, or with a line
+    # given to somebody else, they would teach that silence means nothing.
+    is_other_seat, is_readdressed = "+" in take.path.stem, take.reworded and take.kept == 1
+    if case["silence"] and (is_other_seat or is_readdressed):
+        weight *= 0.1
+    return weight * (0.2 if is_other_seat else 0.5 if is_readdressed or take.is_pair else 1)
+
+
 @dataclass(frozen=True)
 class Cases:
     names: list[str]
     values: np.ndarray  # (case, feature)
     answers: np.ndarray  # (case, 2)
+    weights: np.ndarray
     folds: np.ndarray
-    is_everyday: np.ndarray
+    is_meeting: np.ndarray
 
     @classmethod
     def of(cls, played: list[Played]) -> "Cases":
+        takes = [each.take for each in played for _ in each.turns]
         features = [turn.assessment.features for each in played for turn in each.turns]
         names = sorted({name for case in features for name in case})
-        sizes, answers = [len(each.turns) for each in played], [each.answers for each in played]
-        folds = np.repeat([each.fold for each in played], sizes)
-        is_everyday = np.repeat([not each.take.is_meeting for each in played], sizes)
-        return cls(names, table(features, names), np.concatenate(answers), folds, is_everyday)
+        answers = np.concatenate([each.answers for each in played])
+        return cls(
+            names,
+            table(features, names),
+            answers,
+            np.array([*map(worth, takes, features, answers.all(axis=1))]),
+            np.repeat([each.fold for each in played], [len(each.turns) for each in played]),
+            np.array([take.is_meeting for take in takes]),
+        )
 
 
-def fit(cases: Cases, without: int | None = None) -> tuple[Trees, Trees]:
-    """Turns that ask something count double, and a sample of the wrong ones stands for them all."""
-    names, values, (right, asks) = cases.names, cases.values, cases.answers.T
-    weights = np.where(values[:, names.index("asks")] > 0, 1.5, 0.75) / np.where(right, 1, SAMPLED)
-    weights *= np.where(right & cases.is_everyday, OWN_SHARE, 1)
+def fit(cases: Cases, without: int | None = None) -> tuple[Mixture, Trees]:
+    (right, asks), is_meeting = cases.answers.T, cases.is_meeting
+    weights = cases.weights / np.where(right, 1, SAMPLED)
     kept = (cases.folds != without) & (right | (seeded().random(len(right)) < SAMPLED))
-    data = lightgbm.Dataset(values[kept], right[kept], weight=weights[kept])
-    options = {"extra_trees": True, "learning_rate": 0.1, "min_data_in_leaf": 60, "lambda_l2": 60}
-    for_wearer = boost(data, names, FOR_WEARER_SIGNS, 400, **options)
-    data = lightgbm.Dataset(values[kept & right], asks[kept & right])
-    return for_wearer, boost(data, names, WAITS_SIGNS, 120, num_leaves=8, **options)
+
+    def trees(
+        rows, answers, known_signs, rounds, names=cases.names, weights=weights, **options
+    ) -> Trees:
+        rows = rows & kept
+        values = cases.values[rows][:, [cases.names.index(name) for name in names]]
+        data = lightgbm.Dataset(values, answers[rows], weight=weights[rows])
+        return boost(data, names, known_signs, rounds, **OPTIONS | options)
+
+    for_wearer = Mixture(
+        trees(~is_meeting, right, signs.EVERYDAY, 600, num_leaves=24, learning_rate=0.08),
+        trees(is_meeting, right, signs.MEETING, 200, num_leaves=8),
+        trees(kept, is_meeting, {}, 80, signs.SETTING, feature_fraction=1, extra_trees=False),
+    )
+    even = np.ones(len(right))
+    return for_wearer, trees(right, asks, signs.WAITS, 150, weights=even, num_leaves=8)
 
 
 def left_out(played: list[Played], cases: Cases) -> list[np.ndarray]:
@@ -123,12 +143,13 @@ def report(played: list[Played], odds: list[np.ndarray]) -> None:
 def main() -> None:
     played = [each for each in map(play, takes()) if each.turns]
     cases = Cases.of(played)
-    for name, trees in zip(("for_wearer", "waits"), fit(cases), strict=True):
+    for_wearer, waits = fit(cases)
+    for name, trees in (vars(for_wearer) | {"waits": waits}).items():
         trees.save(FOLDER / f"{name}.safetensors")
     played = [each for each in played if each.take.is_as_recorded]
     odds = left_out(played, cases)
     LEFT_OUT.write_bytes(pickle.dumps([*zip((each.take for each in played), odds, strict=True)]))
-    for thresholds.WAITING in (0.4, 0.5, 0.6, 0.7):
+    for thresholds.WAITING in (0.4, 0.5, 0.58, 0.66):
         print(f"At {thresholds.WAITING} for a turn that waits:")
         report(played, odds)
 

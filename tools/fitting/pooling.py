@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from tools.fitting.adapter import is_held_out
-from tools.fitting.cue import LEFT_OUT, OWN_SHARE
+from tools.fitting.cue import LEFT_OUT, worth
 from tools.fitting.playing import play
 
 from sidecue_models.cue.model import Pooling, referent_odds
@@ -25,13 +25,13 @@ def main() -> None:
     for take, odds in pickle.loads(LEFT_OUT.read_bytes()):
         if is_held_out(take) and take.number == 0:
             played = play(take, referent)
-            for turn, (trees, _), (right, _) in zip(
+            for turn, (trees, _), (right, asks) in zip(
                 played.turns, odds, played.answers, strict=True
             ):
                 if (case := turn.assessment).answer and turn.speaker != 0:
                     rows.append([trees, *referent_odds(case.answer)])
                     answers.append(right)
-                    weights.append(OWN_SHARE if right and not take.is_meeting else 1)
+                    weights.append(worth(take, case.features, right and asks))
     values = np.array(rows)
     for name, columns in (("The trees alone", values[:, :1]), ("Pooled", values)):
         model = LogisticRegression().fit(columns, answers, weights)

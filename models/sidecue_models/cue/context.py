@@ -3,8 +3,9 @@
 import math
 import re
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
 from statistics import fmean
 
 from sidecue_models.cue.gaze_features import gaze_features, turn_towards
@@ -17,11 +18,12 @@ from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 KEPT_TURNS = 40
 RUNS_ON_SECONDS = 0.8  # one speaker's turns this close together are one remark
-LONG_AGO_SECONDS = 120.0
+LONG_AGO_SECONDS, HABIT_SECONDS = 120.0, 40.0
 SET_OFF = re.compile(rf"(^|[,.?!] ){NAME}($|[,.?!])|^\w+ {NAME},", re.IGNORECASE)
 # What is passed on from one turn to the next by the same speaker, and to that of another.
 OF_OWN_LAST = ("facing during", "yaw ending", "calls", "asks", "to nobody here", "calls another")
 OF_LAST = ("facing during", "calls", "asks", "question mark", "words", "wearer chance")
+OF_HABIT = ("to nobody here", "to several", "facing during", "askew during", "asks")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Context:
             **self._turn_taking(said, run, past[len(run) :]),
             **self._partners(said, past),
             **self._room(said, past),
+            **self._habits(said, past),
             "seconds": said.end - said.start,
             "remark seconds": said.end - (run[-1] if run else said).start,
             "is followed": said.is_followed,
@@ -91,6 +94,9 @@ class Context:
     def _words(self, text: str) -> dict[str, float]:
         words = tokens(text)
         return self._wording(text) | {
+            "says I": bool({"i", "me", "my"} & {*words}),
+            "says we": bool({"we", "us", "our"} & {*words}),
+            "says they": bool({"he", "she", "him", "her", "his"} & {*words}),
             "words": len(words),
             "question mark": "?" in text,
             "ends": text.endswith((".", "?", "!")) and not text.endswith(".."),
@@ -164,9 +170,44 @@ class Context:
             middle = (said.start + said.end) / 2
             late = self._lookback.between(min(middle, said.end - 0.5), said.end + 0.2)
             theirs = self._lookback.between((partner.start + partner.end) / 2, partner.end)
+            features["other faced wearer"] = partner.features.get("facing during", UNKNOWN)
             features["turned to other"] = turn_towards(late, said.tracks, partner.tracks)
             features["other turned to them"] = turn_towards(theirs, partner.tracks, said.tracks)
         return features
+
+    def _habits(self, said: Said, past: list[Said]) -> dict[str, float]:
+        """How this speaker's last turns went. A phone call, for one, shows only over several."""
+        turns = [said, *past]
+        own = [
+            (turn, after)
+            for after, turn in pairwise(turns)
+            if said.start - turn.end < HABIT_SECONDS and said.shares_speaker(turn)
+        ][:6]
+        if not own:
+            return {}
+        alone = list(takewhile(said.shares_speaker, past))
+
+        def lately(name: str, of: Sequence[Said]) -> float:
+            known = [(t.features[name], t.end) for t in of if name in t.features]
+            weights = [math.exp((end - said.start) / 10) for _, end in known]
+            return fmean([value for value, _ in known], weights) if known else UNKNOWN
+
+        def answered(test: Callable[[Said], bool]) -> float:
+            return fmean(after.start - turn.end < 2 and test(after) for turn, after in own)
+
+        spoken = [turn for turn, _ in own]
+        calls = [t.features["calls"] for t in spoken[:3] if t.features["names"]]
+        return {
+            **{f"{name} lately": lately(name, spoken) for name in OF_HABIT},
+            "most to nobody here": max(turn.features["to nobody here"] for turn in spoken),
+            "to nobody here alone": sum(
+                max(t.features["to nobody here"] + 2, 0) for t in alone[:6]
+            ),
+            "called lately": max(calls, default=UNKNOWN),
+            "answered by wearer": answered(lambda after: after.is_wearer),
+            "answered by other": answered(lambda a: not (a.is_wearer or said.shares_speaker(a))),
+            "pauses alone": sum(a.start - b.end > 1.5 for a, b in pairwise([said, *alone[:8]])),
+        }
 
     def _room(self, said: Said, past: list[Said]) -> dict[str, float]:
         """A busy meeting and a quiet kitchen call for different odds."""

@@ -1,5 +1,6 @@
 """Where the speaker and the others faced around a turn, as the cue model weighs it."""
 
+import math
 from collections.abc import Collection, Sequence
 from statistics import fmean, median
 
@@ -35,12 +36,16 @@ def gaze_features(
     for part, sightings in parts.items():
         features |= {f"{name} {part}": v for name, v in _speaker(sightings, tracks).items()}
         features |= {f"{name} {part}": v for name, v in _others(sightings, tracks).items()}
+    for name, first, second in (("turned in", "before", "ending"), ("stays", "ending", "after")):
+        features[name] = features.get(f"askew {first}", UNKNOWN) - features.get(
+            f"askew {second}", UNKNOWN
+        )
     if faces := _faces(lookback.between(start - 25, now), tracks):
         pitches = sorted(face.pitch for face in faces)
         features["usually facing"] = fmean(face.is_towards_camera for face in faces)
         # Some people turn their head further than others, and some faces measure as if they did.
         turn = features["usual turn"] = sorted(abs(face.yaw) for face in faces)[len(faces) * 4 // 5]
-        for part in ("during", "ending"):
+        for part in ("during", "ending", "after"):
             if (pitch := features.get(f"pitch {part}")) is not None:
                 features[f"lowered {part}"] = pitches[len(pitches) * 9 // 10] - pitch
                 features[f"share of turn {part}"] = features[f"yaw {part}"] / max(turn, NEAR_YAW)
@@ -74,13 +79,17 @@ def _speaker(sightings: Sequence[Sighting], tracks: Collection[int]) -> dict[str
     if not (faces := _faces(sightings, tracks)):
         return {}
     yaw, x, last = median(map(_gaze, faces)), faces[-1].x, sightings[-1]
+    pitch = median(face.pitch for face in faces)
     others = [place for t, place in last.places.items() if t not in tracks and t not in last.still]
     that_way = sum((place - x) * yaw > 0 for place in others)
     return {
         "yaw": abs(yaw),
         "yaw to others": abs(yaw) if that_way else 0.0,
         "people that way": that_way,
-        "pitch": median(face.pitch for face in faces),
+        "askew": math.hypot(yaw, 1.5 * min(pitch, 0)),
+        "least askew": min(math.hypot(f.yaw, 1.5 * min(f.pitch, 0)) for f in faces),
+        "head yaw": abs(median(face.yaw for face in faces)),
+        "pitch": pitch,
         "facing": fmean(face.is_towards_camera for face in faces),
         "off centre": abs(x - 0.5),
     }

@@ -1,9 +1,11 @@
 """The cue model: boosted trees on a turn's context, pooled with the referent model's answer."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat
 from scipy.special import expit, logit
 
@@ -24,9 +26,28 @@ class Pooling(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
+class Mixture:
+    """The same evidence means less in a busy meeting than in a kitchen, so each has its own trees.
+    The third set says how much the recent talk is like a meeting's."""
+
+    everyday: Trees
+    meeting: Trees
+    is_meeting: Trees
+
+    @classmethod
+    def load(cls, folder: Path) -> "Mixture":
+        return cls(*(Trees.load(folder / f"{part.name}.safetensors") for part in fields(cls)))
+
+    def __call__(self, cases: Sequence[Features]) -> NDArray[np.float64]:
+        """The log odds that each case is for the wearer."""
+        share = expit(self.is_meeting(cases))
+        return np.asarray(share * self.meeting(cases) + (1 - share) * self.everyday(cases))
+
+
+@dataclass(frozen=True)
 class CueModel:
     wording: Wording
-    for_wearer: Trees
+    for_wearer: Mixture
     waits: Trees
     pooling: Pooling
 
@@ -34,7 +55,7 @@ class CueModel:
     def load(cls, folder: Path = FOLDER) -> "CueModel":
         return cls(
             Wording.load(folder / "wording.safetensors"),
-            Trees.load(folder / "for_wearer.safetensors"),
+            Mixture.load(folder),
             Trees.load(folder / "waits.safetensors"),
             Pooling.model_validate_json((folder / "pooling.json").read_bytes()),
         )

@@ -199,6 +199,7 @@ class Identifier:
         self, odds: NDArray[np.float64], said: Evidence, people: Sequence[Person]
     ) -> NDArray[np.float64]:
         """The wearer comes first. Nobody is taken for them by sound alone unless they enrol."""
+        odds[[_speaks_over(person, said) for person in people]] = -np.inf
         if not (said.watched_seconds or people[0].voice):
             odds[0] = -np.inf
         return np.asarray(softmax(odds))
@@ -219,6 +220,14 @@ class Identifier:
 
     def _is_enrolled(self, said: Evidence) -> bool:
         return any(start <= np.mean(said.spans) <= end for start, end in self._enrolled)
+
+
+def _speaks_over(person: Person, said: Evidence) -> bool:
+    """Speech that lies under somebody's sounds much like them, and cannot be theirs."""
+    if said.lane is None or person.last is None or person.last.lane == said.lane:
+        return False
+    (start, end), (their_start, their_end) = said.spans[0], person.last.spans[0]
+    return min(end, their_end) - max(start, their_start) > (end - start) / 2
 
 
 def _with_face_preferred(
