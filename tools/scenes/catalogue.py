@@ -120,7 +120,7 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 # Each set, and how many of its scenes are recorded.
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "everyday": (everyday, 120),
-    "everyday-test": (everyday_test, 30),
+    "everyday-test": (everyday_test, 36),
     "meetings": (meetings, 36),
     "meetings-test": (whole_meetings, 4),
     "voices": (real_voices, 36),
