@@ -46,8 +46,6 @@ def test_a_name_cues_by_its_sound_however_it_is_written(stages, data, file, name
 def test_an_advert_asks_the_wearer_nothing(stages, data):
     turns, cues = told(stages, fault(data, "advert"), enrol=(0, 4.2))
     assert any("?" in turn["text"] for turn in turns)
-    if len(cues) == 1:
-        pytest.xfail("its first question is cued; see the limits in docs/model.md")
     assert cues == [], turns
 
 

@@ -63,6 +63,7 @@ def spoken(turn):
         "Pass me that folder when you can.",
         "You live near the station, don't you?",
         "how did you get here",
+        "More coffee?",
     ],
 )
 def test_the_same_words_cue_when_said_to_the_wearer_and_not_when_said_to_another(cues, text):

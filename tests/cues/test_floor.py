@@ -16,7 +16,7 @@ TRACES = sorted(Path(__file__).parent.glob("scenes/*.trace"))
 
 
 @pytest.mark.parametrize(
-    ("has_camera", "precision", "recall"), [(True, 0.8, 0.7), (False, 0.5, 0.4)]
+    ("has_camera", "precision", "recall"), [(True, 0.85, 0.85), (False, 0.75, 0.7)]
 )
 def test_everyday_talk(stages, has_camera, precision, recall):
     scenes = []

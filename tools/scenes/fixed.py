@@ -15,7 +15,7 @@ from tools.scenes.takes import Take, recorded
 from sidecue_models import trace
 from sidecue_models.datasets.recordings import EVERYONE, SEATS
 
-FOLDER, COUNT = Path(__file__).parents[2] / "tests" / "cues" / "scenes", 5
+FOLDER, COUNT = Path(__file__).parents[2] / "tests" / "cues" / "scenes", 7
 UNSEEN = "5"  # the seat of whoever is out of view, or on the phone
 
 
