@@ -54,6 +54,11 @@ class Heard:
         )
 
     @property
+    def is_name_alone(self) -> bool:
+        """Or with one more word, as in "Hey, Sam". It waits for the wearer, and asks nothing."""
+        return self.names_wearer and len(self.text.split()) <= 2 and "?" not in self.text
+
+    @property
     def for_wearer(self) -> float:
         """The chance that it is meant for the wearer, who cannot be "you" and "she" at once."""
         return _excluding(self.to_wearer, self.about_wearer)
@@ -77,7 +82,7 @@ class Heard:
         observed: dict[Reason, bool] = {
             "said your name": self.names_wearer,
             "faced you": self.faced_wearer,
-            "asked a question": self.is_question,
+            "asked a question": self.is_question and not self.is_name_alone,
             "said you": bool(YOU.search(self.text)),
         }
         return [reason for reason, holds in observed.items() if holds]

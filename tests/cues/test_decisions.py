@@ -77,6 +77,12 @@ def test_a_call_by_name_cues_even_as_a_sessions_first_words(cues, text, has_came
     assert len(cues(("right", "wearer", text), has_camera=has_camera, opening=())) == 1
 
 
+@pytest.mark.parametrize(("text", "kind"), [("Sam.", "name"), ("Sam, are you in?", "question")])
+def test_a_name_alone_is_a_call_and_not_a_question(cues, text, kind):
+    [cue] = cues(("right", "wearer", text))
+    assert (cue["kind"], "asked a question" in cue["reasons"]) == (kind, kind == "question")
+
+
 @pytest.mark.parametrize("has_camera", [True, False])
 @pytest.mark.parametrize("text", ["Sam came by bike today.", "I lent my pass to Sam last week."])
 def test_talk_about_the_wearer_does_not(cues, text, has_camera):
