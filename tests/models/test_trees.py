@@ -54,7 +54,7 @@ def test_the_answers_are_lightgbms(monkeypatch):
     np.testing.assert_allclose(trees(cases[1000:]), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["speakers", "for_wearer", "waits"])
+@pytest.mark.parametrize("name", ["speakers", "everyday", "meeting", "is_meeting", "waits"])
 def test_every_path_through_the_shipped_trees_ends_at_a_finite_leaf(name):
     trees = Trees.load(FOLDER / f"{name}.safetensors")
     own = np.arange(len(trees.children))[:, None]
