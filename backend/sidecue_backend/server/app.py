@@ -11,6 +11,7 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI, Request, Response, WebSocket
 from fastapi.responses import JSONResponse
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from sidecue_backend.database import Database
 from sidecue_backend.log.expiry import keep_sweeping
@@ -96,11 +97,20 @@ def _refuse(request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": detail}, status, headers)
 
 
+class _WebSocketProtocol(WebSocketsSansIOProtocol):
+    def shutdown(self) -> None:
+        """Over TLS a socket that the client closed lingers. Closing it again raises in uvicorn,
+        which then stops without letting the log finish its writes."""
+        if not self.transport.is_closing():
+            super().shutdown()
+
+
 def server_for(app: FastAPI, **options: Any) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         log_config=log_config(ServerSettings().log_level),
         access_log=False,
+        ws=_WebSocketProtocol,
         ws_max_size=LIMITS.message_bytes,
         ws_per_message_deflate=False,
         # A client that sends further ahead than it may has its answer to a ping read late.
