@@ -7,9 +7,6 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from ctranslate2 import StorageView
-
 from sidecue_models.hearing.whisper import Whisper
 from sidecue_models.settings import ModelSettings
 
@@ -20,6 +17,7 @@ class RememberingWhisper(Whisper):
     def __init__(self, settings: ModelSettings, cache: Path) -> None:
         super().__init__(settings)
         self.passes = Counter()  # that were asked for, remembered or not
+        self._encoded = None, None  # the newest, with its key
         self._model = f"{settings.whisper} {settings.whisper_seconds}".encode()
         self._store = sqlite3.connect(cache / "readings.sqlite", 600, isolation_level=None)
         self._store.execute("pragma synchronous = off")
@@ -30,7 +28,8 @@ class RememberingWhisper(Whisper):
 
         def read():
             reading = Whisper.read(self, samples)
-            self._remembered(key, lambda: np.array(reading.encoded).astype(np.float16))
+            self._remembered(key, lambda: samples)
+            self._encoded = key, reading.encoded
             return replace(reading, encoded=key)
 
         self.passes["read"] += 1
@@ -48,8 +47,10 @@ class RememberingWhisper(Whisper):
         )
 
     def _restored(self, reading):
-        encoded = self._remembered(reading.encoded, None).astype(np.float32)
-        return replace(reading, encoded=StorageView.from_array(encoded))
+        if self._encoded[0] != reading.encoded:
+            mel = self._log_mel(self._remembered(reading.encoded, None))
+            self._encoded = reading.encoded, self._engine.encode(mel)
+        return replace(reading, encoded=self._encoded[1])
 
     def _remembered(self, key, work):
         if row := self._store.execute("select value from results where key = ?", [key]).fetchone():

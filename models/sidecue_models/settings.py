@@ -22,7 +22,7 @@ class ModelSettings(BaseSettings):
 
     cache: Path = Field(default_factory=lambda: user_cache_path("sidecue"))
     whisper: str = "openai/whisper-base.en"
-    # Whisper's time goes by its window, which is usually 30 s. The default model bears a short one.
+    # The window for a Whisper in CTranslate2's format. Whisper's own is 30 s, and far slower.
     whisper_seconds: int = Field(default=7, ge=1, le=30)
     segmentation: str | None = None
     voices: str | None = None

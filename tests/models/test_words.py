@@ -1,7 +1,6 @@
 import subprocess
 import sys
 from fnmatch import fnmatch
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from sidecue_models.files import hub
 from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.whisper import Whisper
+from sidecue_models.hearing.whisper_engines import onsets, repeats
 from sidecue_models.hearing.words import Recogniser, Word, converted, without_echo, without_loops
 from sidecue_models.settings import ModelSettings
 
@@ -66,35 +66,30 @@ def test_long_speech_with_too_few_words_is_read_again_without_its_start(seconds,
 
 
 def looping(whisper, monkeypatch, no_speech=0.0, score=-0.1):
-    """Has the decoder say "and again" for as long as it may, and gives its prompts."""
-    prompts, pair = [], whisper._tokenizer.encode(" and again")
+    """Has the decoder say "and again" for as long as it may, and gives the hints that it got."""
+    hints, pair = [], whisper._tokenizer.encode(" and again")
 
-    def generate(encoded, given, max_length, **_):
-        prompts.extend(given)
-        tokens = (pair * max_length)[: max_length // 2]
-        return [SimpleNamespace(sequences_ids=[tokens], no_speech_prob=no_speech, scores=[score])]
+    def write(encoded, most):
+        return (pair * most)[:most], score * most, no_speech
 
-    monkeypatch.setattr(whisper._whisper, "encode", lambda mel: mel)
-    monkeypatch.setattr(whisper._whisper, "model", SimpleNamespace(generate=generate))
-    return prompts
+    monkeypatch.setattr(whisper._engine, "write", write)
+    monkeypatch.setattr(whisper._engine, "chances", lambda _, hint, tokens: hints.append(hint))
+    return hints
 
 
-def test_a_garbled_stretch_is_cut_short_and_never_becomes_the_next_prompt(
-    recogniser, whisper, monkeypatch
-):
-    prompts = looping(whisper, monkeypatch)
-    for seconds in 1, 4:
-        assert 0 < len(recogniser.words(talk((REMARK, seconds)), timed=False)) < 10 + 10 * seconds
-    assert [whisper._tokenizer.decode(prompt) for prompt in prompts] == ["", ""]
+@pytest.mark.parametrize("seconds", [1, 4])
+def test_a_garbled_stretch_is_cut_short(recogniser, whisper, monkeypatch, seconds):
+    looping(whisper, monkeypatch)
+    assert 0 < len(recogniser.words(talk((REMARK, seconds)), timed=False)) < 10 + 10 * seconds
 
 
 @pytest.mark.parametrize("doubts", [{"no_speech": 0.9, "score": -1.5}, {"score": -3}])
 def test_what_is_not_speech_gives_no_words_and_is_never_hinted_with_the_wearers_name(
     recogniser, whisper, monkeypatch, doubts
 ):
-    prompts = looping(whisper, monkeypatch, **doubts)
-    assert recogniser.words(talk((REMARK, 2)), False, WearerNames(["Sam"])) == []
-    assert [whisper._tokenizer.decode(prompt) for prompt in prompts] == [""]
+    hints = looping(whisper, monkeypatch, **doubts)
+    assert recogniser.words(talk((REMARK, 2)), False, WearerNames(["Anne"])) == []
+    assert hints == []
 
 
 @pytest.mark.parametrize("gain", [1, 0.02])
@@ -132,11 +127,13 @@ def test_the_padding_is_what_a_spectrogram_of_silence_would_be(whisper, demo, se
     sound = demo(1.5, 1.5 + seconds)
     sound *= 0.5 / np.abs(sound).max()
     mel = whisper._log_mel(sound)
-    whole = whisper._whisper.feature_extractor(sound, padding=mel.shape[1] * 160 - len(sound))
+    whole = whisper._mel(sound, padding=mel.shape[1] * 160 - len(sound))
     np.testing.assert_allclose(mel, whole, atol=1e-3)
 
 
-def test_a_ctranslate2_model_on_the_hub_is_fetched_whole_and_used_as_it_is(tmp_path, monkeypatch):
+def test_a_ctranslate2_model_on_the_hub_is_fetched_whole_and_used_as_it_is(
+    tmp_path, monkeypatch, demo
+):
     ready, fetched = converted(ModelSettings()), tmp_path / "fetched"
 
     def download(name, allow_patterns):
@@ -148,8 +145,37 @@ def test_a_ctranslate2_model_on_the_hub_is_fetched_whole_and_used_as_it_is(tmp_p
 
     monkeypatch.setattr(hub, "snapshot_download", download)
     settings = ModelSettings(cache=tmp_path, whisper="some/faster-whisper")
-    Recogniser(settings)
+    words = Recogniser(settings).words(demo(1, 4), timed=True)
     assert converted(settings) == fetched
+    assert "go to the lake" in " ".join(word.text for word in words)
+    assert words[1].start < 1 < words[-1].start < 3
+
+
+@pytest.mark.parametrize("span", [(1, 4), (1, 7.125)])
+def test_the_export_reads_as_whisper_does_with_its_whole_window(whisper, demo, span):
+    whole = Whisper(ModelSettings(whisper=str(converted(ModelSettings())), whisper_seconds=30))
+    ours, theirs = whisper.read(demo(*span)), whole.read(demo(*span))
+    assert ours.texts == theirs.texts
+    starts = [[word.start for word in w.timed(r)] for w, r in ((whisper, ours), (whole, theirs))]
+    assert np.median(np.abs(np.subtract(*starts))) <= 0.04
+    scores = [
+        w.score(r, "Thanks, Sam.", [" Shall we"]) for w, r in ((whisper, ours), (whole, theirs))
+    ]
+    np.testing.assert_allclose(*scores, atol=1)
+
+
+def test_no_run_of_five_tokens_may_be_written_twice():
+    assert repeats([1, 2, 3, 4, 5, 9, 1, 2, 3, 4]) == [5]
+    assert repeats([1, 2, 3, 4, 5, 9, 2, 3, 4]) == repeats([1]) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_token_begins_where_its_attention_does(seed):
+    rng = np.random.default_rng(seed)
+    starts = [0, *sorted(rng.choice(np.arange(1, 60), 7, replace=False).tolist())]
+    owner = np.searchsorted(starts, np.arange(60), side="right") - 1
+    costs = np.where(owner == np.arange(8)[:, None], -1, 1) + rng.normal(0, 0.05, (8, 60))
+    assert onsets(costs) == starts
 
 
 def test_a_converted_model_listens_without_torch_or_whisperx(whisper):

@@ -7,21 +7,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from sidecue_models.files.cache import build_once
 from sidecue_models.files.child_process import in_child_process
+from sidecue_models.files.sessions import session
 
 
 class OnnxModel:
     """One input and one output. Any number of threads may call it at once."""
 
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every length of input
-        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self._session = session(path)
 
     @classmethod
     def exported(cls, source: str, cache: Path, export: Callable[[Path], Path]) -> "OnnxModel":

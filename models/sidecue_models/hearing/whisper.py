@@ -1,9 +1,11 @@
-"""Whisper in CTranslate2, pass by pass: encode, decode, time the words, score another reading."""
+"""Whisper, pass by pass: encode, decode, time the words, score another reading."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -12,16 +14,16 @@ from sidecue_models.files.cache import announce, build_once, loading
 from sidecue_models.files.child_process import in_child_process
 from sidecue_models.files.hub import model_folder
 from sidecue_models.hearing.audio_buffer import RATE, Samples
+from sidecue_models.hearing.whisper_engines import ConvertedWhisper, ExportedWhisper
 from sidecue_models.settings import ModelSettings
 
 MEL_HOP, MEL_SPAN = 160, 400  # samples
 TOKENS_PER_SECOND = 8  # twice the rate of fast speech; the cap ends a loop
+SPARE_TOKENS, MOST_TOKENS = 8, 224
 # Whisper's own defaults for "this was not speech", and a floor under which words are guesses.
 NO_SPEECH, UNSURE_LOGPROB, GARBLED_LOGPROB = 0.6, -1.0, -1.8
 ON_NOISE = "you"  # what it writes, with confidence and no capital, when there is nothing to hear
-# With less silence after the speech, Whisper may miss the end and say a sentence again.
-SILENCE_SAMPLES = round(3.5 * RATE)
-UNTIMED_FRAMES = 8  # CTranslate2 scores a text only by aligning it, at a cost for each frame
+EXPORT_VERSION = 1  # raise it when what is exported changes
 
 
 @dataclass(frozen=True)
@@ -51,52 +53,35 @@ class Reading:
 
 class Whisper:
     def __init__(self, settings: ModelSettings) -> None:
-        from faster_whisper import WhisperModel
-        from faster_whisper.tokenizer import Tokenizer
+        from faster_whisper.feature_extractor import FeatureExtractor
 
         with loading(f"the speech model {settings.whisper}", "SIDECUE_WHISPER"):
-            folder = converted(settings)
-            self._whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1)
-        multilingual = self._whisper.model.is_multilingual
-        self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", "en")
-        self._suppressed = [-1, *self._tokenizer.non_speech_tokens]
-        self._window = settings.whisper_seconds * RATE
+            self._engine = _engine(settings)
+        self._tokenizer, self._mel = self._engine.tokenizer, FeatureExtractor(self._engine.bands)
 
     def read(self, samples: Samples) -> Reading:
         """It is given no text to go on: on noise, Whisper repeats whatever it is given."""
-        seconds, encoded = len(samples) / RATE, self._whisper.encode(self._log_mel(samples))
-        prompt = self._whisper.get_prompt(self._tokenizer, [], without_timestamps=True)
-        [result] = self._whisper.model.generate(
-            encoded,
-            [prompt],
-            beam_size=1,
-            # CTranslate2 writes at most half of this.
-            max_length=min(2 * (len(prompt) + 6 + round(TOKENS_PER_SECOND * seconds)), 448),
-            no_repeat_ngram_size=5,
-            suppress_tokens=self._suppressed,
-            return_scores=True,
-            return_no_speech_prob=True,
-        )
-        tokens = [token for token in result.sequences_ids[0] if token < self._tokenizer.eot]
-        text, logprob = self._tokenizer.decode(tokens), result.scores[0] * len(tokens)
-        floor = UNSURE_LOGPROB if result.no_speech_prob > NO_SPEECH else GARBLED_LOGPROB
+        seconds, encoded = len(samples) / RATE, self._engine.encode(self._log_mel(samples))
+        most = min(SPARE_TOKENS + round(TOKENS_PER_SECOND * seconds), MOST_TOKENS)
+        tokens, logprob, no_speech = self._engine.write(encoded, most)
+        text = self._tokenizer.decode(tokens)
+        floor = UNSURE_LOGPROB if no_speech > NO_SPEECH else GARBLED_LOGPROB
         if logprob / (len(tokens) + 1) <= floor or text.strip() == ON_NOISE:
             return Reading(encoded, seconds, [], [], 0.0)
         return Reading(encoded, seconds, tokens, text.split(), logprob)
 
     def timed(self, reading: Reading) -> list[Word]:
         frames = round(reading.seconds * RATE) // MEL_HOP
-        [pieces] = self._whisper.find_alignment(
-            self._tokenizer, [reading.tokens], reading.encoded, frames
-        )
+        chances, times = self._engine.align(reading.encoded, reading.tokens, frames)
         words: list[Word] = []
-        for piece in pieces:
-            start, end, chance = (float(piece[key]) for key in ("start", "end", "probability"))
-            if words and not piece["word"].startswith(" "):  # punctuation, or the rest of a word
-                last = words[-1]
-                words[-1] = Word(last.text + piece["word"], last.start, last.end, last.chance)
+        last = 0
+        for text, tokens in zip(*self._tokenizer.split_to_word_tokens(reading.tokens), strict=True):
+            first, last = last, last + len(tokens)
+            if words and not text.startswith(" "):  # punctuation, or the rest of a word
+                words[-1] = replace(words[-1], text=words[-1].text + text)
             else:
-                words.append(Word(piece["word"].strip(), start, end, chance))
+                chance = fmean(chances[first:last])
+                words.append(Word(text.strip(), times[first], times[last], chance))
         return words
 
     def score(self, reading: Reading, hint: str, parts: list[str]) -> list[list[float]]:
@@ -105,24 +90,47 @@ class Whisper:
         It is one pass of the decoder. The hint is read as earlier text, which teaches a spelling.
         """
         tokenizer, tokens = self._tokenizer, [self._tokenizer.encode(part) for part in parts]
-        start = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}"), *tokenizer.sot_sequence]
-        text = [token for part in tokens for token in part]
-        [result] = self._whisper.model.align(reading.encoded, start, [text], UNTIMED_FRAMES)
-        logprobs = iter(np.log(np.add(result.text_token_probs, 1e-12)).tolist())
+        earlier = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")]
+        chances = self._engine.chances(reading.encoded, earlier, [*chain(*tokens)])
+        logprobs = iter(np.log(np.add(chances, 1e-12)).tolist())
         return [[next(logprobs) for _ in part] for part in tokens]
 
-    def _log_mel(self, samples: Samples) -> Samples:  # (mel bands, frames)
-        levelled = samples * (0.5 / max(float(np.abs(samples).max(initial=0)), 1e-3))
-        mel = self._whisper.feature_extractor(levelled, padding=MEL_SPAN)
-        frames = max(self._window, len(samples) + SILENCE_SAMPLES) // MEL_HOP
-        silence = max(mel.max() - 2, -1.5)  # what Whisper's clipping and scaling make of zeros
-        return np.pad(mel, ((0, 0), (0, frames - mel.shape[1])), constant_values=silence)
+    def _log_mel(self, samples: Samples) -> Samples:
+        seconds = self._engine.window(len(samples) / RATE)
+        return log_mel(self._mel, samples, round(seconds * RATE) // MEL_HOP)
+
+
+def log_mel(extractor: Any, samples: Samples, frames: int) -> Samples:  # (mel bands, frames)
+    levelled = samples * (0.5 / max(float(np.abs(samples).max(initial=0)), 1e-3))
+    mel = extractor(levelled, padding=MEL_SPAN)
+    silence = max(mel.max() - 2, -1.5)  # what Whisper's clipping and scaling make of zeros
+    return np.pad(mel, ((0, 0), (0, frames - mel.shape[1])), constant_values=silence)
+
+
+def _engine(settings: ModelSettings) -> ConvertedWhisper | ExportedWhisper:
+    """A model that comes in CTranslate2's format runs there. Any other is exported, once."""
+    target = settings.cache / "onnx" / f"whisper-{EXPORT_VERSION}-{_digest(settings)}"
+    if not target.exists():
+        with model_folder(settings.whisper, settings.cache) as source:
+            if (source / "model.bin").exists():
+                return ConvertedWhisper(source, settings.whisper_seconds)
+            build_once(target, partial(in_child_process, _export, source))
+    return ExportedWhisper(target)
+
+
+def _digest(settings: ModelSettings) -> str:
+    return hashlib.sha256(settings.whisper.encode()).hexdigest()[:12]
+
+
+def _export(source: Path, target: Path) -> None:
+    from sidecue_models.hearing.whisper_exporting import write_exported
+
+    write_exported(source, target)
 
 
 def converted(settings: ModelSettings) -> Path:
-    """The model in CTranslate2's format. Any other is converted the first time that it is used."""
-    name = hashlib.sha256(settings.whisper.encode()).hexdigest()[:12]
-    if (target := settings.cache / f"whisper-{name}").exists():
+    """The model in CTranslate2's format, for whisperx. Any other is converted, once."""
+    if (target := settings.cache / f"whisper-{_digest(settings)}").exists():
         return target
     with model_folder(settings.whisper, settings.cache) as source:
         if (source / "model.bin").exists():
@@ -131,7 +139,7 @@ def converted(settings: ModelSettings) -> Path:
 
 
 def _convert(source: Path, target: Path) -> None:
-    announce("Preparing the speech model for this processor")
+    announce("Converting the speech model for whisperx")
     from ctranslate2.converters import TransformersConverter
 
     extras = ["tokenizer.json", "preprocessor_config.json"]

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from PIL import Image
 from tokenizers import Tokenizer
 
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import announce, build_once
+from sidecue_models.files.sessions import run, session
 from sidecue_models.referent import smolvlm
 from sidecue_models.referent.prompt import Line
 from sidecue_models.referent.sequence import (
@@ -78,9 +78,8 @@ class ExportedBackbone(BaseBackbone):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self._sizes = json.loads((folder / "sizes.json").read_bytes())
-        self._vision, self._language = (
-            _session(folder / f"{n}.onnx") for n in ("vision", "language")
-        )
+        self._vision = session(folder / "vision.onnx")
+        self._language = session(folder / "language.onnx", is_urgent=True)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         keep_no_words(self.tokenizer)
         self.answer_ids = [self.tokenizer.token_to_id(answer) for answer in ANSWERS]
@@ -94,7 +93,7 @@ class ExportedBackbone(BaseBackbone):
     def encode(self, frame: Image.Image) -> Floats:
         patch, side = self._sizes["patch"], self._sizes["side"]
         positions = smolvlm.patch_positions(frame.height // patch, frame.width // patch, side)
-        [tokens] = _run(self._vision, smolvlm.pixels_of(frame), positions)
+        [tokens] = run(self._vision, smolvlm.pixels_of(frame), positions)
         return tokens
 
     def read(
@@ -108,7 +107,7 @@ class ExportedBackbone(BaseBackbone):
         mask = np.where(layout.sees, np.float32(0), np.finfo(np.float32).min)
         past = (part[:, :, : cache.length] for part in cache.past)
         given = embedded[None, -len(mask) :], mask[None, None], layout.positions[:1]
-        hidden, *cache.past = _run(self._language, *given, *past)
+        hidden, *cache.past = run(self._language, *given, *past)
         cache.length = layout.kept
         return layout.reading(hidden[0])
 
@@ -131,15 +130,3 @@ class ExportedBackbone(BaseBackbone):
 
     def _encode_markup(self, text: str) -> Ids:
         return tuple(self.tokenizer.encode(text, add_special_tokens=False).ids)
-
-
-def _session(path: Path) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # it would keep a plan for every length of input
-    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-
-
-def _run(session: Any, *inputs: NDArray[Any]) -> list[Floats]:
-    given = {f"input{i}": np.ascontiguousarray(array) for i, array in enumerate(inputs)}
-    return list(session.run(None, given))
