@@ -1,4 +1,4 @@
-"""Fits the two logistic regressions that decide whether a name was said."""
+"""Fits the logistic regressions that decide whether a name was said, and was a call."""
 
 import json
 import re
@@ -26,6 +26,7 @@ from sidecue_models.hearing.name_spotting import (
     WEIGHTS_FILE,
     Spotter,
     chance,
+    with_commas,
     with_sound,
 )
 from sidecue_models.hearing.whisper import Reading, Whisper
@@ -55,6 +56,7 @@ class Case:
     kind: str  # "said", or the utterance's
     candidates: list[Candidate]
     right: Candidate | None  # the run that is the name
+    is_call: bool = False
 
 
 def utterances(data: Path, voices: speech.Voices) -> Iterator[Utterance]:
@@ -104,7 +106,9 @@ def cases(spoken: list[Utterance], whisper: Whisper) -> Iterator[Case]:
                 utterance.kind == "real" and name in material.REAL_NAMES
             ):
                 right = min(found, key=partial(_misfit, transcript, utterance.text), default=None)
-                yield Case(reading, transcript, name, "said", found, right)
+                is_call = utterance.text.replace(name, "{}") not in material.FITTING_TALK
+                is_call &= utterance.kind == "naming"  # the real speakers only tell of people
+                yield Case(reading, transcript, name, "said", found, right, is_call)
         wearers = speech.seeded(i).choice(NAMES, WEARERS_FOR_EACH_READING, replace=False).tolist()
         if utterance.kind in material.ALSO_WORDS:
             wearers, present = [utterance.kind], []
@@ -166,7 +170,17 @@ def fit(every: list[Case], whisper: Whisper) -> None:
                 is_name = case.right is not None and candidate.overlaps(case.right)
                 rows.append((evidence, is_name, weight[case.kind] / kept))
                 owners.append((case, likelihood))
-    fitted = {"by_words": by_words, "by_sound": regression(rows)}
+    calls = [
+        (evidence, case.is_call, 1.0)
+        for case in every
+        if case.right
+        if (
+            evidence := with_commas(
+                case.transcript, case.right, partial(whisper.score, case.reading)
+            )
+        )
+    ]
+    fitted = {"by_words": by_words, "by_sound": regression(rows), "as_call": regression(calls)}
     WEIGHTS_FILE.write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
     _cross_validate(every, rows, owners)
 

@@ -57,6 +57,7 @@ FITTING_SENTENCES = [
     "Where did you park {}?",
     "Tell {} to hurry up.",
 ]
+FITTING_TALK = [FITTING_SENTENCES[i] for i in (2, 4, 6, 10, 12)]  # the others are calls
 LONE_WORDS = """Yeah. Okay. Right. No. Sure. What? Really? Sorry? Hello. Hey! Thanks. Maybe. Well.
 So. Oh. Wow. Gosh. Nice. Cool. Good. Fine. Why? Who? Me? Here. Wait. Look. Listen. Anyway. Exactly.
 Same. Again? Ready? Done. Please. Bye. Lovely. Damn. Man. And? Then? Later. Never. Hmm. Yep.

@@ -17,10 +17,12 @@ AGREES, DISAGREES = -0.2, -18
 
 
 class Wrote:
-    """A Whisper that wrote this text, and gives this log probability to a name put into it."""
+    """A Whisper that wrote this text, and gives these log probabilities to a name put into it,
+    and to a comma that is added."""
 
-    def __init__(self, text, name_logprob):
+    def __init__(self, text, name_logprob, comma=DISAGREES):
         self.texts, self.name_logprob, self.scored = text.split(), name_logprob, []
+        self.comma = comma
 
     def read(self, samples):
         return Reading(None, 2, [0] * len(self.texts), self.texts, -0.4 * len(self.texts))
@@ -32,7 +34,12 @@ class Wrote:
     def score(self, reading, hint, parts):
         self.scored.append("".join(parts).strip())
         before, _, after = ([-0.4] * len(part.split()) for part in parts)
-        return [before, [self.name_logprob], after]
+        commas = "".join(parts).count(",") - " ".join(self.texts).count(",")
+        return [
+            before,
+            [self.name_logprob if hint else DISAGREES],
+            [*after, self.comma * max(commas, 0)],
+        ]
 
     def words(self, names, timed=False):
         return Recogniser(None, self).words(np.zeros(2 * RATE, np.float32), timed, names)
@@ -127,6 +134,20 @@ def test_whisper_is_asked_again_only_about_a_like_sound_and_only_so_often():
     for whisper in far, near:
         whisper.words(WearerNames(["Penny"]))
     assert (len(far.scored), len(near.scored)) == (0, MOST_PASSES)
+
+
+@pytest.mark.parametrize(
+    ("heard", "comma", "written"),
+    [
+        ("I need the ladder Priya.", AGREES, "I need the ladder, Priya."),
+        ("Hey Priya smell this.", AGREES, "Hey, Priya, smell this."),
+        ("Priya your turn.", 1, "Priya, your turn."),
+        ("We saved a slice for Priya.", DISAGREES, "We saved a slice for Priya."),
+        ("That is Priya's coat.", AGREES, "That is Priya's coat."),
+    ],
+)
+def test_a_call_gets_its_commas_where_the_sound_bears_them(heard, comma, written):
+    assert text_of(Wrote(heard, AGREES, comma).words(WearerNames(["Priya"]))) == written
 
 
 def test_a_taught_saying_is_one_more_pronunciation():
@@ -239,6 +260,6 @@ def recogniser():
 def test_the_real_recogniser_goes_by_the_sound(recogniser, data, file, name, is_said):
     pcm = b"".join(piece.pcm for piece in Recording(data / "faults" / f"{file}.flac").sound())
     sound, names = np.frombuffer(pcm, "<i2").astype(np.float32) / 32768, WearerNames([name])
-    text = text_of(recogniser.words(sound, False, names))
+    text = text_of(recogniser.words(sound[round(2.1 * RATE) :], False, names))  # its last sentence
     assert len(text.split()) > 2
     assert (names.mark(text) != text, name in text) == (is_said, is_said), text

@@ -64,6 +64,14 @@ class Transcript:
         )
         return [before, f" {candidate.spelling}", self._closing[last - 1] + after]
 
+    def as_word(self, candidate: Candidate) -> tuple[list[str], float]:
+        """As `around`, with the run as an ordinary word that no comma sets off. Also how much
+        likelier, as a logarithm, that word is after the one before it than anywhere."""
+        (before, _, after), first = self.around(candidate), candidate.first
+        word, earlier = self._lower[first], self._lower[first - 1]
+        fit = log_probability(word, earlier) - log_probability(word)
+        return [before.removesuffix(","), f" {word}", after], fit if before.endswith(",") else 0
+
     def candidates(self, form: Form) -> Iterator[Candidate]:
         lengths = np.array([len(saying.phonemes) for saying in form.sayings])
         edits = np.array([self._sounds.edit_distances(saying.phonemes) for saying in form.sayings])

@@ -1,13 +1,14 @@
 """The fitted chance that a run of heard words was the wearer's name.
 
 One logistic regression weighs the words. Where it is in doubt, Whisper scores the reading with
-the name put in, and a second one weighs that too. `benchmarks/names.py fit` fits both.
+the name put in, and a second one weighs that too. A third says whether a name that Whisper wrote
+without commas was a call all the same. `benchmarks/names.py fit` fits them.
 """
 
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +20,7 @@ WEIGHTS_FILE = Path(__file__).with_name("name_spotting.json")
 DOUBTFUL, SURE = 0.01, 0.9
 MOST_PASSES = 2  # for one reading
 SAID = 0.5
+CALLED = 0.65  # more than even, since a wrong cue is worse than none
 
 # Takes a hint and the parts of a text, and gives each part's tokens' log probabilities.
 Scorer = Callable[[str, list[str]], list[list[float]]]
@@ -28,6 +30,7 @@ Scorer = Callable[[str, list[str]], list[list[float]]]
 class Spotter:
     by_words: Mapping[str, float]
     by_sound: Mapping[str, float]
+    as_call: Mapping[str, float] = field(default_factory=dict)
 
     def shortlist(self, found: Iterable[Candidate]) -> list[tuple[Candidate, float]]:
         """The runs worth a thought, likeliest first and none overlapping, with their chances."""
@@ -52,9 +55,34 @@ class Spotter:
                 passes += 1
                 evidence = with_sound(transcript, candidate, logprob, score)
                 likelihood = chance(self.by_sound, evidence)
-            if likelihood >= SAID:
+            if likelihood >= SAID and not is_word(transcript, candidate, logprob, score):
                 said.append((candidate, likelihood))
         return said
+
+    def lacks_commas(self, transcript: Transcript, name: Candidate, score: Scorer) -> bool:
+        """Whisper often leaves out those that set a call off, as in "I need the ladder Priya"."""
+        evidence = with_commas(transcript, name, score)
+        return evidence is not None and chance(self.as_call, evidence) >= CALLED
+
+
+def is_word(transcript: Transcript, candidate: Candidate, logprob: float, score: Scorer) -> bool:
+    """Whisper may write "ten minutes max" as a call. The ordinary word is taken if it is the
+    likelier reading once the language model has its say."""
+    parts, fit = transcript.as_word(candidate)
+    if fit <= 0 or not (candidate.evidence["same_letters"] and candidate.evidence["words"] == 1):
+        return False
+    return sum(map(sum, score("", parts))) + fit > logprob
+
+
+def with_commas(transcript: Transcript, candidate: Candidate, score: Scorer) -> Evidence | None:
+    """How well the sound and the grammar bear commas round the name. None if it has them."""
+    before, name, after = plain = transcript.around(candidate)
+    set_off = [before + "," * before[-1:].isalnum(), name, "," * after.startswith(" ") + after]
+    if set_off == plain or after.startswith(("'", "\u2019")):
+        return None
+    hint = hint_for(candidate.spelling)
+    with_them, without = (sum(map(sum, score(hint, parts))) for parts in (set_off, plain))
+    return {"comma_gain": max(with_them - without, -10), "opens": not before}
 
 
 def with_sound(

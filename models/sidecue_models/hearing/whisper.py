@@ -90,7 +90,7 @@ class Whisper:
         It is one pass of the decoder. The hint is read as earlier text, which teaches a spelling.
         """
         tokenizer, tokens = self._tokenizer, [self._tokenizer.encode(part) for part in parts]
-        earlier = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")]
+        earlier = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")] if hint else []
         chances = self._engine.chances(reading.encoded, earlier, [*chain(*tokens)])
         logprobs = iter(np.log(np.add(chances, 1e-12)).tolist())
         return [[next(logprobs) for _ in part] for part in tokens]

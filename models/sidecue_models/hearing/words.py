@@ -84,6 +84,11 @@ class Recogniser:
             text = transcript.with_name(run, run.form.written)
             name = Word(text, words[run.first].start, words[run.last - 1].end, chance)
             named[run.first : run.last] = [(name, True)]
+            if fitted().lacks_commas(transcript, run, score):
+                for at in range(max(run.first - 1, 0), min(run.first + 1, len(named) - 1)):
+                    word, is_name = named[at]
+                    comma = "," * word.text[-1].isalnum()
+                    named[at] = replace(word, text=word.text + comma), is_name
         return _unmistakable(named, names)
 
 
