@@ -41,6 +41,10 @@ class Conversation:
         self.reports_speaking = False  # `Speaking` and `Lull` are among the events
         self.watches_onsets = False  # `Speaking` comes sooner, for some passes of the voice model
 
+    @property
+    def samples_wanted(self) -> int:
+        return self._listener.samples_wanted
+
     def hear(self, time: float, samples: Samples) -> Iterator[Event]:
         if self.watches_onsets:
             self._onsets = self._onsets or Onsets(self._voices, time)

@@ -1,8 +1,13 @@
+import asyncio
+
 import numpy as np
+import pytest
 
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.health import HealthMonitor
+from sidecue_backend.stream.inbox import Inbox
 from sidecue_backend.stream.load_shedding import FrameThrottle
+from sidecue_bridge.protocol import End
 
 
 def test_frames_are_thinned_before_the_wearer_is_told_and_all_are_shed_after():
@@ -48,4 +53,26 @@ def test_few_frames_are_looked_at_in_a_quiet_room_until_the_sound_stirs():
     frames(2, 5, 0.01)
     assert frames(5, 15, 0.01) == 20
     assert frames(15, 45, 0.01) < 32
-    assert frames(45, 46, 0.03) == 10
+    throttle.is_empty = True
+    assert frames(45, 65, 0.01) <= 10
+    assert frames(65, 66, 0.03) == 10
+
+
+def test_short_messages_of_sound_are_joined_but_never_across_a_gap_or_another_input():
+    def sound(time):
+        return Audio(time, np.full(320, time, np.float32))
+
+    async def taken():
+        inbox = Inbox()
+        for given in (*map(sound, (0, 0.02, 0.04, 0.06, 1)), End(), sound(1.02)):
+            await inbox.put(given)
+        return [await inbox.take(700) for _ in range(5)], inbox.seconds
+
+    (whole, before_gap, before_end, end, last), seconds_left = asyncio.run(taken())
+    assert (whole.time, whole.samples[::320].tolist()) == (0, pytest.approx([0, 0.02, 0.04]))
+    assert [(a.time, len(a.samples)) for a in (before_gap, before_end, last)] == [
+        (0.06, 320),
+        (1, 320),
+        (1.02, 320),
+    ]
+    assert (end, seconds_left) == (End(), pytest.approx(0))

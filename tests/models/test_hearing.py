@@ -101,11 +101,11 @@ def test_an_unfinished_sentence_carries_on_across_a_short_pause(first, pause, te
 def test_the_opening_of_a_long_turn_is_read_for_a_wearer_who_has_a_name():
     def read_at(names):
         listener = Listener(fakes.Segmenter(), fakes.Voices(), fakes.Recogniser(), names)
-        heard = listener.hear(0, talk(1, (REMARK, 2.4), 1))
+        heard = listener.hear(0, talk(1, (REMARK, 1.8), 1))
         return [speech.heard_at for speech in heard if speech.so_far]
 
     assert read_at(WearerNames([])) == []
-    assert read_at(WearerNames(["Sam"])) == [pytest.approx(2.4, abs=0.25)]
+    assert read_at(WearerNames(["Sam"])) == [pytest.approx(2.15, abs=0.2)]
 
 
 def test_words_from_the_end_of_an_overlapping_turn_are_not_repeated():

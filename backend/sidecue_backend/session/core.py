@@ -50,6 +50,11 @@ class Session:
     def settings(self) -> Settings:
         return self._presenter.settings
 
+    @property
+    def samples_wanted(self) -> int:
+        """Less sound than this leads to no event, so it may as well wait for more."""
+        return self._conversation.samples_wanted
+
     def look(self, time: float, jpeg: bytes) -> Sighting:
         return self._viewer.see(time, decode(jpeg, self._presenter.camera.mirrored))
 

@@ -2,11 +2,15 @@
 
 import asyncio
 from collections import deque
+from contextlib import suppress
+
+import numpy as np
 
 from sidecue_backend.session.core import Input
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.observer import Gap
 from sidecue_bridge.protocol import Action, Control, End
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.seeing.sighting import Sighting
 
 MOST_SECONDS = 10.0  # of sound
@@ -14,6 +18,7 @@ MESSAGE_SECONDS = 5.0  # the most that one message counts for: its length alone 
 MOST_SIGHTINGS = 128
 MOST_ITEMS = 4096
 KEPT_ORDERS = 16
+GATHER_SECONDS = 0.2  # the longest wait for the sound that would make up a batch
 
 
 class Inbox:
@@ -40,10 +45,27 @@ class Inbox:
         self._waiting.append(given)
         self._count(given, +1)
 
-    async def take(self) -> Input | Action:
+    async def take(self, samples_wanted: int = 0) -> Input | Action:
+        """Short messages of sound are joined, until there are so many samples or something else
+        comes. Handing each one to the models' thread would cost more than a quiet room does."""
+        given = await self._take_one()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GATHER_SECONDS):
+                while isinstance(given, Audio) and len(given.samples) < samples_wanted:
+                    after = await self._first()
+                    if not isinstance(after, Audio) or abs(after.time - given.end) > 2 / RATE:
+                        break
+                    await self._take_one()
+                    given = Audio(given.time, np.concatenate([given.samples, after.samples]))
+        return given
+
+    async def _first(self) -> Input | Action:
         while not self._waiting:
             await self._change()
-        self._count(self._waiting[0], -1)
+        return self._waiting[0]
+
+    async def _take_one(self) -> Input | Action:
+        self._count(await self._first(), -1)
         return self._waiting.popleft()
 
     def skip(self) -> Gap | None:

@@ -31,6 +31,7 @@ THINNED_INTERVAL = 1.0
 STRAINED_EFFORT, STRAINED_INTERVAL = 0.6, 0.19
 # In a quiet room there are no lips to read, so frames are thinned until the sound stirs again.
 HUSH_SECONDS, HUSH_INTERVAL, LULL_SECONDS = 2.5, 0.45, 15.0
+EMPTY_INTERVAL = 2.0  # while nobody is in view either
 LEVEL_SAMPLES, ROOM_LEVELS, STIR = RATE // 10, 100, 1.8  # against the quietest of the last 10 s
 
 
@@ -46,6 +47,7 @@ class Load(Protocol):
 
 class FrameThrottle:
     def __init__(self) -> None:
+        self.is_empty = False  # of people, as the camera last saw the room
         self._last = -math.inf
         self._levels: deque[float] = deque(maxlen=ROOM_LEVELS)
         self._unmeasured = np.zeros(0, np.float32)
@@ -71,6 +73,8 @@ class FrameThrottle:
             interval = HUSH_INTERVAL
         if waiting_seconds >= THIN_SECONDS or quiet > LULL_SECONDS:
             interval = THINNED_INTERVAL
+        if quiet > HUSH_SECONDS and self.is_empty:
+            interval = EMPTY_INTERVAL
         is_due = self._last + interval < time < sound_until + LEAD_SECONDS
         if not is_due or waiting_seconds >= BEHIND_SECONDS:
             return False

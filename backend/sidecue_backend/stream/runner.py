@@ -202,7 +202,7 @@ class Runner:
 
     async def _think(self) -> None:
         while True:
-            given = await self._inbox.take()
+            given = await self._inbox.take(self.session.samples_wanted)
             if isinstance(given, Action) and not self.is_live:
                 await self.outbox.wait_for_room()
                 self.act(given)
@@ -247,6 +247,7 @@ class Runner:
         except Exception as error:
             self._fail_camera(frame.time, error)
         else:
+            self._throttle.is_empty = not sighting.places
             await self.give(sighting)
 
     def _fail_hearing(self, error: Exception) -> None:

@@ -20,12 +20,13 @@ class AudioBuffer:
         return self.start + self.length / RATE
 
     def append(self, samples: Samples) -> None:
-        self._ring.put(np.arange(self.length, self.length + len(samples)), samples, mode="wrap")
+        first = self.length % len(self._ring)  # wrapping takes a step for each lap of an index
+        self._ring.put(np.arange(first, first + len(samples)), samples, mode="wrap")
         self.length += len(samples)
 
     def last(self, count: int) -> Samples:
         """Exactly `count` samples, with silence for the time before the first."""
-        return self._ring[np.arange(self.length - count, self.length) % len(self._ring)]
+        return self._span(self.length - count, self.length)
 
     def between(self, start: float, end: float) -> Samples:
         """As much of the span as is still held."""
@@ -33,4 +34,9 @@ class AudioBuffer:
         first, last = np.clip(
             np.round(np.subtract((start, end), self.start) * RATE).astype(int), oldest, self.length
         )
-        return self._ring.take(np.arange(first, last), mode="wrap")
+        return self._span(first, max(first, last))
+
+    def _span(self, first: int, last: int) -> Samples:
+        start = first % len(self._ring)
+        head = self._ring[start : start + last - first]
+        return np.concatenate([head, self._ring[: last - first - len(head)]])

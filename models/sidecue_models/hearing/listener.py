@@ -39,16 +39,17 @@ TAIL_SECONDS = 0.12
 EARLY_SLACK_SECONDS = 0.07
 UNDER_WAY_SECONDS = 0.8
 # Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
-FIRST_READ_SECONDS, REREAD_SECONDS = 3.0, 1.3
+FIRST_READ_SECONDS, REREAD_SECONDS = 2.0, 0.9
 # A name may open a turn, so for a wearer who has one, the start of each new turn is read too.
-OPENING_SECONDS, NEW_TURN_LULL_SECONDS = 1.2, 1.0
-# A sentence that is cut short by a pause carries on, if the same voice does within this time.
-HESITATION_SECONDS = 0.6
+OPENING_SECONDS, NEW_TURN_LULL_SECONDS = 0.95, 1.0
+# A sentence that is cut short by a pause carries on, if the same voice does within this time. It is
+# then read again whole, so a long one does not.
+HESITATION_SECONDS, LONGEST_HELD_SECONDS = 0.6, 3.0
 # The segmenter is the one model that never rests. Only a pause is urgent, so until the sound falls
 # to this share of the speaker's level, it reads at every third hop.
 LAZY_HOPS, HUSH = 3, 0.4
-# Once nobody has spoken for a while, it reads only about once a second until the level rises.
-IDLE_SECONDS, IDLE_HOPS, STIR = 3.0, 9, 1.5
+# Once nobody has spoken for a while, it reads only every two seconds until the level rises.
+IDLE_SECONDS, IDLE_HOPS, STIR = 3.0, 17, 1.5
 GHOST_SECONDS = 0.5  # anything shorter that the segmenter finds only in hindsight is an echo
 SLIVER_SECONDS = 0.3  # so little, straight after a turn has closed, is that turn's last sound
 GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
@@ -84,6 +85,11 @@ class Listener:
     def heard_until(self) -> float:
         return self._audio.end
 
+    @property
+    def samples_wanted(self) -> int:
+        """It has nothing to report until so many more have come."""
+        return HOP_SAMPLES - self._audio.length % HOP_SAMPLES
+
     def hear(self, time: float, samples: Samples) -> Iterator[Speech]:
         return (heard for heard in self.listen(time, samples) if isinstance(heard, Speech))
 
@@ -95,7 +101,7 @@ class Listener:
         elif time < self._audio.end - GAP_SECONDS:  # sent again, after a reconnect
             samples = samples[round((self._audio.end - time) * RATE) :]
         while len(samples):
-            room = HOP_SAMPLES - self._audio.length % HOP_SAMPLES
+            room = self.samples_wanted
             self._audio.append(samples[:room])
             samples = samples[room:]
             if self._audio.length % HOP_SAMPLES == 0 and self._segment():
@@ -182,7 +188,7 @@ class Listener:
         return bool(is_new and self.names and self.names.hint and not self.is_hurried)
 
     def _may_carry_on(self, stretch: Stretch, reading: _Reading) -> bool:
-        is_short = stretch.end - stretch.start < FIRST_READ_SECONDS  # it will be read again, whole
+        is_short = stretch.end - stretch.start < LONGEST_HELD_SECONDS
         is_recent = self._audio.end - stretch.end < HESITATION_SECONDS
         is_unanswered = self._speakers.spoken_until <= stretch.end
         return is_short and is_recent and is_unanswered and not is_finished(reading.words)

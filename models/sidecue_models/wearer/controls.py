@@ -14,6 +14,7 @@ from sidecue_models.hearing.voices import Voice
 from sidecue_models.interpreter import Interpreter
 from sidecue_models.people.identifier import KEPT_STRETCHES
 from sidecue_models.people.voice_space import VoicePrint, VoiceSpace
+from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.trace import Record
 from sidecue_models.wearer.reading import parts_read
 from sidecue_models.wearer.requests import (
@@ -96,7 +97,8 @@ class Controls:
         elif isinstance(record, Activity):
             self._activity = record
             yield from self._settle()
-        yield from self._news()
+        if not isinstance(record, Activity | Sighting):  # these are many, and teach nothing
+            yield from self._news()
 
     def finish(self) -> Iterator[Event]:
         """The sound has stopped, so nothing that waits for it is left unanswered."""
