@@ -73,6 +73,7 @@ class Directory:
             into.tracks |= source.tracks
             into.seen_with |= source.seen_with
             into.is_ignored |= source.is_ignored
+        into.spoke.extend(source.spoke)
         into.learn(source.samples)
         into.learn(source.certain, is_certain=True)
         if source.last and (not into.last or source.last.spans > into.last.spans):

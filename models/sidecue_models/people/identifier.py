@@ -87,7 +87,9 @@ class Identifier:
             return replace(found, person=None)
         is_new = person not in directory.people
         person = directory.add() if is_new else person
-        person.last = said
+        if not person.last or said.spans[0][1] > person.last.spans[0][1]:
+            person.last = said
+        person.spoke.append(said.spans[0])
         directory.heard(person, speech.stretch.end)
         if not is_clear or not (is_new or found.chance >= SURE_TO_LEARN):
             return found
@@ -224,10 +226,11 @@ class Identifier:
 
 def _speaks_over(person: Person, said: Evidence) -> bool:
     """Speech that lies under somebody's sounds much like them, and cannot be theirs."""
-    if said.lane is None or person.last is None or person.last.lane == said.lane:
+    if said.lane is None:
         return False
-    (start, end), (their_start, their_end) = said.spans[0], person.last.spans[0]
-    return min(end, their_end) - max(start, their_start) > (end - start) / 2
+    start, end = said.spans[0]
+    shared = (min(end, last) - max(start, first) for first, last in person.spoke)
+    return sum(max(seconds, 0) for seconds in shared) > (end - start) / 2
 
 
 def _with_face_preferred(

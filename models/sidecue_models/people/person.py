@@ -57,6 +57,7 @@ class Person:
     certain: deque[Evidence] = field(default_factory=lambda: deque(maxlen=REMEMBERED_SAMPLES))
     profile: Evidence | None = None  # both of those, pooled
     last: Evidence | None = None  # their newest speech, whether or not it was learnt from
+    spoke: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=8))  # lately
     last_known: float = 0.0  # when they were last seen or heard
     is_ignored: bool = False
     saved: VoicePrint | None = None  # the wearer's voice, as their own device has kept it
