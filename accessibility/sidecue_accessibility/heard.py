@@ -54,9 +54,10 @@ class Heard:
         )
 
     @property
-    def is_name_alone(self) -> bool:
-        """Or with one more word, as in "Hey, Sam". It waits for the wearer, and asks nothing."""
-        return self.names_wearer and len(self.text.split()) <= 2 and "?" not in self.text
+    def asks_something(self) -> bool:
+        """The name alone, or with one more word as in "Hey, Sam", waits but asks nothing."""
+        is_name_alone = self.names_wearer and len(self.text.split()) <= 2 and "?" not in self.text
+        return self.is_question and not is_name_alone
 
     @property
     def for_wearer(self) -> float:
@@ -82,7 +83,7 @@ class Heard:
         observed: dict[Reason, bool] = {
             "said your name": self.names_wearer,
             "faced you": self.faced_wearer,
-            "asked a question": self.is_question and not self.is_name_alone,
+            "asked a question": self.asks_something,
             "said you": bool(YOU.search(self.text)),
         }
         return [reason for reason, holds in observed.items() if holds]

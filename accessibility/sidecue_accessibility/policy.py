@@ -94,7 +94,7 @@ class CuePolicy:
     def _readings(self, heard: Heard) -> Iterator[tuple[CueKind, float]]:
         """Each kind of cue that would be true, the most telling first."""
         if self.is_for_wearer(heard):
-            if heard.is_question and not heard.is_name_alone:
+            if heard.asks_something:
                 yield "question", heard.for_wearer
             if heard.names_wearer:
                 yield "name", heard.for_wearer

@@ -38,7 +38,7 @@ OPTIONS = {
 def takes() -> Iterator[Take]:
     for path in recorded("everyday"):
         enrolled = seeded(path.stem, "enrolled").random(4) < 0.25
-        if "+" not in path.stem:  # as it was written
+        if not Take(path).is_other_seat:
             yield Take(path, 0, 5)
             yield Take(path, 0, 0, is_enrolled=True)
             yield Take(path, 1, 5, enrolled[0], reworded=0)
@@ -55,7 +55,7 @@ def takes() -> Iterator[Take]:
         is_enrolled, is_silent, is_lively = seeded(path.stem).random(3) < (0.3, 0.25, 0.4)
         yield Take(path, 0, 5)
         yield Take(path, 1, 5, is_enrolled, is_lively, is_silent)
-        if "+" not in path.stem:
+        if not Take(path).is_other_seat:
             yield Take(path, 0, 0, is_enrolled=True)
 
 
@@ -66,7 +66,7 @@ def worth(take: Take, case: Features, is_asked: bool) -> float:
         return weight * (2 if is_asked else 1)
     # A script's silences follow its own wearer's questions. From another seat, or with a line
     # given to somebody else, they would teach that silence means nothing.
-    is_other_seat, is_readdressed = "+" in take.path.stem, take.reworded and take.kept == 1
+    is_other_seat, is_readdressed = take.is_other_seat, take.reworded and take.kept == 1
     if case["silence"] and (is_other_seat or is_readdressed):
         weight *= 0.1
     return weight * (0.2 if is_other_seat else 0.5 if is_readdressed or take.is_pair else 1)

@@ -45,9 +45,14 @@ class Take:
         return bool(self.truth["gaze"])
 
     @property
+    def is_other_seat(self) -> bool:
+        """The scene was mixed again with somebody else as the wearer."""
+        return "+" in self.path.stem
+
+    @property
     def is_as_recorded(self) -> bool:
         """A script has its own wearer and its own words. A meeting's wearer may be anyone."""
-        return self.is_meeting or not (self.reworded or self.is_pair or "+" in self.path.stem)
+        return self.is_meeting or not (self.reworded or self.is_pair or self.is_other_seat)
 
     @cached_property
     def truth(self) -> dict:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 from statistics import fmean
@@ -185,20 +185,19 @@ class Context:
         ][:6]
         if not own:
             return {}
-        alone = list(takewhile(said.shares_speaker, past))
+        spoken, alone = [turn for turn, _ in own], list(takewhile(said.shares_speaker, past))
 
-        def lately(name: str, of: Sequence[Said]) -> float:
-            known = [(t.features[name], t.end) for t in of if name in t.features]
+        def lately(name: str) -> float:
+            known = [(t.features[name], t.end) for t in spoken if name in t.features]
             weights = [math.exp((end - said.start) / 10) for _, end in known]
             return fmean([value for value, _ in known], weights) if known else UNKNOWN
 
         def answered(test: Callable[[Said], bool]) -> float:
             return fmean(after.start - turn.end < 2 and test(after) for turn, after in own)
 
-        spoken = [turn for turn, _ in own]
         calls = [t.features["calls"] for t in spoken[:3] if t.features["names"]]
         return {
-            **{f"{name} lately": lately(name, spoken) for name in OF_HABIT},
+            **{f"{name} lately": lately(name) for name in OF_HABIT},
             "most to nobody here": max(turn.features["to nobody here"] for turn in spoken),
             "to nobody here alone": sum(
                 max(t.features["to nobody here"] + 2, 0) for t in alone[:6]

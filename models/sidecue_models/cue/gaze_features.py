@@ -75,6 +75,11 @@ def _gaze(face: Face) -> float:
     return face.yaw + face.eyes - min(max(face.eyes, -EYE_NOISE_DEGREES), EYE_NOISE_DEGREES)
 
 
+def _askew(yaw: float, pitch: float) -> float:
+    """How far from the camera a face is turned. Looking down counts for more, and up for none."""
+    return math.hypot(yaw, 1.5 * min(pitch, 0))
+
+
 def _speaker(sightings: Sequence[Sighting], tracks: Collection[int]) -> dict[str, float]:
     if not (faces := _faces(sightings, tracks)):
         return {}
@@ -86,8 +91,8 @@ def _speaker(sightings: Sequence[Sighting], tracks: Collection[int]) -> dict[str
         "yaw": abs(yaw),
         "yaw to others": abs(yaw) if that_way else 0.0,
         "people that way": that_way,
-        "askew": math.hypot(yaw, 1.5 * min(pitch, 0)),
-        "least askew": min(math.hypot(f.yaw, 1.5 * min(f.pitch, 0)) for f in faces),
+        "askew": _askew(yaw, pitch),
+        "least askew": min(_askew(face.yaw, face.pitch) for face in faces),
         "head yaw": abs(median(face.yaw for face in faces)),
         "pitch": pitch,
         "facing": fmean(face.is_towards_camera for face in faces),
