@@ -101,7 +101,7 @@ class Interpreter:
     def _hear(self, speech: Speech) -> Iterator[Event]:
         glimpse, stretch, asker = watch(self._lookback, speech), speech.stretch, self.asker
         if not speech.clauses:
-            who = self.identifier.guess(speech, glimpse)
+            who = self.identifier.follow(speech, glimpse)
             if speech.so_far and self._cue:
                 clause = Clause(stretch.start, stretch.end, speech.so_far)
                 turn, said = self._turn(speech, clause, who)

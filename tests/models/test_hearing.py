@@ -75,7 +75,7 @@ def test_a_turn_starts_where_its_speaker_began_under_somebody_else():
 
 def test_speech_that_lies_wholly_under_somebody_elses_is_reported_without_words():
     sound = talk(1, (REMARK, 2), 2) + talk(1.6, (QUESTION, 0.8), 2.6)
-    remark, under = clauses_of(sound)
+    under, remark = clauses_of(sound)  # the first does not wait for the second to end
     assert (remark[2], under[2]) == (fakes.SCRIPT[REMARK], "")
     assert under[:2] == pytest.approx((1.6, 2.4), abs=0.05)
 

@@ -59,6 +59,24 @@ def test_speech_under_somebody_is_not_theirs_though_it_sounds_like_them():
     assert table.say(1, start=start + 1, end=end - 0.5, lane=2, overlapped=1.0) != 1
 
 
+def test_speech_under_an_earlier_clause_of_somebodys_is_not_theirs():
+    table = Table()
+    assert [table.say(p) for p in (1, 2, 1)] == [1, 2, 1]
+    start, end = table.span
+    assert table.say(1, start=end, end=end + 2.5) == 1
+    assert table.say(1, start=start + 1, end=end - 0.5, lane=2, overlapped=1.0) != 1
+
+
+def test_speech_under_somebody_who_is_still_talking_is_not_theirs():
+    table = Table()
+    assert [table.say(p) for p in (1, 2, 1)] == [1, 2, 1]
+    start, voice = table.time, Voice(np.eye(50, dtype=np.float32)[1], 3, -20, 13)
+    going = Speech(Stretch(start, start + 3, 1, False, 0.3), voice, None)
+    assert table.identifier.follow(going, Glimpse({}, 0)).speaker == 1
+    assert table.say(1, start=start + 1, end=start + 2, lane=2, overlapped=1.0) != 1
+    assert table.say(1, start=start, end=start + 4) == 1
+
+
 def test_a_voice_is_joined_to_its_face_and_known_out_of_view():
     table = Table(1, 2, 3)
     assert table.say(3) == 3

@@ -153,7 +153,9 @@ class Listener:
                 return
             yield from self._release(stretch, reading)
         self._is_held = False
-        for under in self._speakers.overlapped():
+        for under in self._speakers.overlapped(stretch):
+            if stretch and under.end > self._speakers.released:
+                yield self._speech(stretch)  # first, so that it is known whom they spoke under
             yield self._speech(under, (Clause(under.start, under.end, ""),))
         if stretch is not None:
             yield from self._follow(stretch)

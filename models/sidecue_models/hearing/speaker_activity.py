@@ -75,7 +75,7 @@ class SpeakerActivity:
         runs = [
             (first, -last, lane)
             for lane in range(speaking.shape[1])
-            for first, last in _runs(speaking[:, lane], fresh)
+            for first, last in _runs(speaking[:, lane], max(fresh, self._first_fresh(lane, times)))
             if last - first >= SHORTEST_FRAMES
         ]
         if not runs:
@@ -87,9 +87,8 @@ class SpeakerActivity:
             limit = max(0, first - REACH_BACK_FRAMES)
             while first > limit and speaking[first - 1, lane] and crowded[first - 1]:
                 first -= 1
-        own = int(np.searchsorted(times, self._released_by_lane.get(lane, -np.inf) + STEP / 2))
         under = (speaking[:, lane] & crowded)[:first]
-        began = _runs(np.append(under, True), min(own, first))[-1][0]
+        began = _runs(np.append(under, True), min(self._first_fresh(lane, times), first))[-1][0]
         return Stretch(
             start=float(times[first]),
             end=float(times[last - 1]),
@@ -102,15 +101,18 @@ class SpeakerActivity:
             ),
         )
 
-    def overlapped(self) -> Iterator[Stretch]:
-        """Speech that lay wholly under what has been released. Each stretch is given once."""
+    def overlapped(self, going: Stretch | None = None) -> Iterator[Stretch]:
+        """Speech that lay wholly under what has been released, or under the stretch that is still
+        `going`. Each stretch is given once."""
         speaking, times = self._speaking(), self._times()
         speaking |= (self._activity > SPEAKING_UNDER) & speaking.any(axis=1, keepdims=True)
         for lane in range(speaking.shape[1]):
-            own = int(np.searchsorted(times, self._released_by_lane.get(lane, -np.inf) + STEP / 2))
-            for first, last in _runs(speaking[:, lane], own):
+            covered = self.released
+            if going and lane != going.lane:
+                covered = max(covered, going.end - PAUSE_FRAMES * STEP)
+            for first, last in _runs(speaking[:, lane], self._first_fresh(lane, times)):
                 start, end = float(times[first]), float(times[last - 1])
-                if end > self.released or len(speaking) - last < PAUSE_FRAMES:
+                if end > covered or len(speaking) - last < PAUSE_FRAMES:
                     break
                 self._released_by_lane[lane] = end
                 share = float((speaking[first:last].sum(axis=1) > 1).mean())
@@ -121,6 +123,9 @@ class SpeakerActivity:
         self.released, self._holder = max(until, self.released + STEP), lane
         self._released_by_lane[lane] = self.released
         self._bridged = None
+
+    def _first_fresh(self, lane: int, times: NDArray[np.float64]) -> int:
+        return int(np.searchsorted(times, self._released_by_lane.get(lane, -np.inf) + STEP / 2))
 
     def _times(self) -> NDArray[np.float64]:
         return self._newest - STEP * np.arange(len(self._activity), dtype=float)[::-1]

@@ -65,6 +65,7 @@ class Identifier:
         self._model = model
         self._enrolled: deque[tuple[float, float]] = deque(maxlen=16)
         self._recent: deque[Evidence] = deque(maxlen=KEPT_STRETCHES)
+        self._going: Identified | None = None  # the speech that is under way
 
     def guess(self, speech: Speech, glimpse: Glimpse) -> Identified:
         """The likely speaker of speech that is under way. Nothing is learnt from it."""
@@ -78,7 +79,15 @@ class Identifier:
         is_new = best == len(people) and chances[best] >= SURE_TO_NAME
         return Identified(Person() if is_new else person, chances[best], chances[0], said)
 
+    def follow(self, speech: Speech, glimpse: Glimpse) -> Identified:
+        """As `guess`, and what is said under this speech is then taken to be somebody else's."""
+        self._going = None
+        self._going = self.guess(speech, glimpse)
+        return self._going
+
     def attribute(self, speech: Speech, glimpse: Glimpse) -> Identified:
+        if self._going and self._going.evidence.lane == speech.stretch.lane:
+            self._going = None
         found, directory = self.guess(speech, glimpse), self.directory
         person, said = found.person, found.evidence
         self._recent.append(said)
@@ -201,7 +210,7 @@ class Identifier:
         self, odds: NDArray[np.float64], said: Evidence, people: Sequence[Person]
     ) -> NDArray[np.float64]:
         """The wearer comes first. Nobody is taken for them by sound alone unless they enrol."""
-        odds[[_speaks_over(person, said) for person in people]] = -np.inf
+        odds[[_speaks_over(person, said, self._going) for person in people]] = -np.inf
         if not (said.watched_seconds or people[0].voice):
             odds[0] = -np.inf
         return np.asarray(softmax(odds))
@@ -224,12 +233,15 @@ class Identifier:
         return any(start <= np.mean(said.spans) <= end for start, end in self._enrolled)
 
 
-def _speaks_over(person: Person, said: Evidence) -> bool:
+def _speaks_over(person: Person, said: Evidence, going: Identified | None) -> bool:
     """Speech that lies under somebody's sounds much like them, and cannot be theirs."""
     if said.lane is None:
         return False
     start, end = said.spans[0]
-    shared = (min(end, last) - max(start, first) for first, last in person.spoke)
+    spoke = [*person.spoke]
+    if going and going.person is person and going.evidence.lane != said.lane:
+        spoke += going.evidence.spans
+    shared = (min(end, last) - max(start, first) for first, last in spoke)
     return sum(max(seconds, 0) for seconds in shared) > (end - start) / 2
 
 
