@@ -98,3 +98,15 @@ def test_a_long_call_is_cued_once_and_before_it_ends(cues):
 def test_a_question_that_is_asked_again_is_cued_again(cues):
     question = "right", "wearer", "Do you want the window open?"
     assert len(cues(question, 3, question)) == 2
+
+
+def test_a_call_by_name_cues_in_the_middle_of_unbroken_talk(cues):
+    """No training meeting has the wearer's name in it."""
+    remarks = [
+        "so the case would be plastic and the buttons would be rubber I think",
+        "yeah but then we have to look at what that does to the cost and",
+        "and the battery um the battery is the other thing that we said we would",
+    ]
+    busy = [(SEATS[i % 2], SEATS[1 - i % 2], remarks[i % 3]) for i in range(12)]
+    given = cues(("right", "wearer", "Sam, what do you think?"), opening=busy)
+    assert [cue["turn"].to for cue in given] == [["wearer"]]
