@@ -1,23 +1,29 @@
 """Recordings that once gave a wrong cue, label or turn, through the real models."""
 
+from heapq import merge
+
 import numpy as np
 import pytest
+from PIL import ImageDraw
 
 from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_backend.session.core import Session
 from sidecue_backend.session.pcm import Audio
 from sidecue_bridge.protocol import End, Enrol, Hello, Wearer
-from sidecue_bridge.recording import AUDIO, Recording
+from sidecue_bridge.recording import AUDIO, Picture, Recording
 from sidecue_models.evaluation.scenes import after_merges
 
 
-def told(stages, sound, name="Sam", enrol=None):
+def told(stages, media, name="Sam", enrol=None):
     """The turns and the cues, each under the label that its speaker has at the end."""
     session = Session(stages, Hello(token="", audio=AUDIO, wearer=Wearer(names=[name])))
     events = session.feed(Enrol(start=enrol[0], end=enrol[1])) if enrol else []
-    for piece in sound:
-        samples = np.frombuffer(piece.pcm, "<i2").astype(np.float32) / 32768
-        events += session.feed(Audio(piece.time, samples))
+    for piece in media:
+        if isinstance(piece, Picture):
+            events += session.feed(session.look(piece.time, piece.jpeg()))
+        else:
+            samples = np.frombuffer(piece.pcm, "<i2").astype(np.float32) / 32768
+            events += session.feed(Audio(piece.time, samples))
     sent = session.tell(events + session.feed(End()), None)
     messages = after_merges(message.model_dump() for message in sent)
     return [[m for m in messages if m["type"] == kind] for kind in ("turn", "cue")]
@@ -60,6 +66,25 @@ def test_speakers_who_return_keep_their_labels(stages, data):
         pytest.xfail("two of the three share a label; see the limits in docs/hearing.md")
     assert len({first, second, third} - {None}) == 3
     assert {turn["speaker"] for turn in turns} <= {first, second, third, None}
+
+
+def test_masked_speakers_are_not_taken_for_the_wearer_or_for_newcomers(stages):
+    def masked(picture):
+        for face in stages.detectors.faces(picture.image):
+            left, top, right, bottom = np.multiply(face.box, 2 * picture.image.size)
+            patch = left, 0.4 * top + 0.6 * bottom, right, bottom
+            ImageDraw.Draw(picture.image).rectangle(patch, "lightblue")
+        return picture
+
+    scene = Recording(SCENE)
+    media = merge(scene.sound(), map(masked, scene.pictures(5)), key=lambda p: p.complete_at)
+    turns, cues = told(stages, (piece for piece in media if piece.time < 22))
+    assert len(turns) >= 6
+    seats = {"lake": "Player1", "tent": "Player2", "garage": "Player3", "trail": "Player2"}
+    for word, player in seats.items():
+        [speaker] = [turn["speaker"] for turn in turns if word in turn["text"]]
+        assert speaker in (player, None), turns
+    assert [cue["speaker"] for cue in cues] in (["Player1"], [None])
 
 
 def test_a_name_between_two_speakers_is_reported_once(stages):

@@ -50,7 +50,8 @@ def watch(lookback: SightingBuffer, speech: Speech) -> Glimpse:
         louder = level(after) - level(before)
         for track in before.faces.keys() & after.faces.keys():
             a, b = before.faces[track], after.faces[track]
-            if math.hypot(a.yaw - b.yaw, a.pitch - b.pitch) < STEADY_DEGREES:
+            is_steady = math.hypot(a.yaw - b.yaw, a.pitch - b.pitch) < STEADY_DEGREES
+            if is_steady and not (a.is_covered or b.is_covered):
                 steps.setdefault(track, []).append((b.mouth - a.mouth, louder, abs(b.yaw)))
     lips = {track: _evidence(seen) for track, seen in steps.items() if len(seen) >= FEWEST_STEPS}
     turned = [face.is_towards_camera for sighting in span for face in sighting.faces.values()]

@@ -20,6 +20,10 @@ Points = NDArray[np.float64]  # (point, 3), in the picture's pixels
 MESH_POINTS = 468
 HEAD_POINTS = {"nose": 1, "left_eye": 263, "right_eye": 33}
 RIGHT_CHEEK, LEFT_CHEEK, FOREHEAD, CHIN, UPPER_LIP, LOWER_LIP = 234, 454, 10, 152, 13, 14
+TOP_OF_LIPS, BOTTOM_OF_LIPS = 0, 17
+# The mesh draws lips on a mask too, but the picture has no contrast there. Bare mouths in 320
+# photographs and frames of real people measure 0.24 or more.
+COVERED = 0.17
 UPPER_LIDS, LOWER_LIDS = [159, 386], [145, 374]
 # A face that sits this far from where its crop expected it, in crop sides, is measured again.
 OFF_CENTRE = 0.045
@@ -89,7 +93,7 @@ class Mesh(_Landmarker):
                 break
             moved = math.dist((used.x, used.y, used.side / 2), (crop.x, crop.y, crop.side / 2))
             if moved < OFF_CENTRE * crop.side:
-                return _measure(points, picture.size, crop)
+                return _measure(points, picture, crop)
         return None
 
 
@@ -134,8 +138,17 @@ def _around(points: Points) -> Crop:
     return Crop(x, y, MARGIN * float(max(high - low)), math.atan2(across[1], across[0]))
 
 
-def _measure(points: Points, size: tuple[int, int], crop: Crop) -> Face:
-    flat = points[:, :2] / size
+def _mouth_contrast(points: Points, picture: Image.Image) -> float:
+    """The spread of colour down the middle of the mouth, as a share of its brightness."""
+    top, bottom = points[TOP_OF_LIPS, :2], points[BOTTOM_OF_LIPS, :2]
+    places = top + np.linspace(-0.25, 1.25, 13)[:, None] * (bottom - top)
+    inside = np.clip(places, 0, np.subtract(picture.size, 1)).astype(int).tolist()
+    colours = np.array([picture.getpixel((x, y)) for x, y in inside], float)
+    return float(np.ptp(colours, axis=0).max() / (colours.mean() + 1))
+
+
+def _measure(points: Points, picture: Image.Image, crop: Crop) -> Face:
+    flat = points[:, :2] / picture.size
     across = points[LEFT_CHEEK] - points[RIGHT_CHEEK]
     up = points[FOREHEAD] - points[CHIN]
     per_height = up / (up @ up)
@@ -148,4 +161,5 @@ def _measure(points: Points, size: tuple[int, int], crop: Crop) -> Face:
         keypoints={name: (float(flat[i, 0]), float(flat[i, 1])) for name, i in HEAD_POINTS.items()},
         eyelids=float((points[UPPER_LIDS] - points[LOWER_LIDS]).mean(axis=0) @ per_height),
         crop=crop,
+        is_covered=_mouth_contrast(points, picture) < COVERED,
     )

@@ -34,6 +34,7 @@ class Face:
     eyes: float = 0.0  # degrees of yaw that the eyes add to the head's; 0 where they do not show
     eyelids: float = 0.0  # gap between the lids, in face heights
     crop: Crop | None = None  # where to follow it in the next frame, if the finder can
+    is_covered: bool = False  # the mouth does not show, so `mouth` says nothing
 
     @property
     def x(self) -> float:
