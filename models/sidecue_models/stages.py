@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from sidecue_models.cue.model import CueModel
 from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
@@ -35,6 +36,8 @@ class Stages:
     @classmethod
     def load(cls, settings: ModelSettings) -> "Stages":
         """Fetch what is missing, load it all, and run each model once so that it is warm."""
+        # NumPy's products here are small. A second thread would spin after each, for nothing.
+        threadpool_limits(1, "blas")
         detectors = Detectors(settings)  # first, since a missing system library shows here
         try:
             stages = cls(
