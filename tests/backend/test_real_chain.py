@@ -50,7 +50,7 @@ def test_a_server_hears_sees_and_decides_without_the_training_libraries(stages, 
 import sys
 from sidecue_backend.cli import main
 main(["replay", sys.argv[1], "--json", "--fast", "--fps", "2", "--name", "Sam"])
-print({"torch", "transformers", "peft", "pyannote", "sklearn"} & sys.modules.keys())
+print({"torch", "transformers", "peft", "pyannote", "sklearn", "matplotlib"} & {*sys.modules})
 """
     printed = subprocess.check_output([sys.executable, "-c", program, path], text=True)
     *messages, loaded = printed.splitlines()

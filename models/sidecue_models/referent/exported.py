@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,9 +79,11 @@ class ExportedBackbone(BaseBackbone):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self._sizes = json.loads((folder / "sizes.json").read_bytes())
-        self._vision = session(folder / "vision.onnx")
-        self._language = session(folder / "language.onnx", is_urgent=True)
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        with ThreadPoolExecutor(1) as beside:
+            language = beside.submit(session, folder / "language.onnx", is_urgent=True)
+            self._vision = session(folder / "vision.onnx")
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._language = language.result()
         keep_no_words(self.tokenizer)
         self.answer_ids = [self.tokenizer.token_to_id(answer) for answer in ANSWERS]
         # Mapped, so that only the rows of words that are said take up memory.

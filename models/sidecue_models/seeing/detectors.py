@@ -15,6 +15,7 @@ from PIL import Image
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
 from sidecue_models.seeing.sighting import MARGIN, WHOLE, Box, Crop, Face, Point, overlap
+from sidecue_models.seeing.without_plots import plots_postponed
 from sidecue_models.settings import ModelSettings
 
 MOST_FACES = 8
@@ -37,7 +38,8 @@ BODY_POINTS = {
 class Detectors:
     def __init__(self, settings: ModelSettings) -> None:
         with _system_libraries():
-            import mediapipe
+            with plots_postponed():
+                import mediapipe
             from mediapipe.tasks.python import BaseOptions, vision
             from mediapipe.tasks.python.core.mediapipe_c_bindings import load_raw_library
 
