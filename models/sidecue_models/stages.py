@@ -1,5 +1,6 @@
 """Every model, loaded once. Sessions share them, and hold only their own state."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,8 +62,9 @@ class Stages:
 
     def _warm_up(self) -> None:
         noise = np.random.default_rng(0).normal(0, 0.01, WINDOW_SAMPLES).astype(np.float32)
-        self.segmenter.activity(noise)
-        self.voices.voice(noise)
-        self.recogniser.words(noise, timed=True)
-        frame = self.referent.backbone.encode(Image.new("RGB", FRAME_SIZE))
-        ReferentResolver(self.referent).understand(Line(1, "Hello.", frames=(frame,)), [0])
+        with ThreadPoolExecutor(1) as beside:
+            frame = beside.submit(self.referent.backbone.encode, Image.new("RGB", FRAME_SIZE))
+            self.segmenter.activity(noise)
+            self.voices.voice(noise)
+            self.recogniser.words(noise, timed=True)
+        ReferentResolver(self.referent).understand(Line(1, "Hello.", frames=(frame.result(),)), [0])
