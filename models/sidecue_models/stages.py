@@ -13,13 +13,14 @@ from sidecue_models.hearing.segmentation import WINDOW_SAMPLES, Segmenter
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.words import Recogniser
 from sidecue_models.people.identifier import SpeakerModel
-from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import Line
 from sidecue_models.referent.resolver import ReferentResolver
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
 from sidecue_models.trace import Recorder
+
+WARMING_SIZE = (64, 64)  # a frame of full size takes longer, and makes the next one no quicker
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,12 @@ class Stages:
     def _warm_up(self) -> None:
         noise = np.random.default_rng(0).normal(0, 0.01, WINDOW_SAMPLES).astype(np.float32)
         with ThreadPoolExecutor(1) as beside:
-            frame = beside.submit(self.referent.backbone.encode, Image.new("RGB", FRAME_SIZE))
+            referent = beside.submit(self._warm_referent)
             self.segmenter.activity(noise)
             self.voices.voice(noise)
             self.recogniser.words(noise, timed=True)
-        ReferentResolver(self.referent).understand(Line(1, "Hello.", frames=(frame.result(),)), [0])
+        referent.result()
+
+    def _warm_referent(self) -> None:
+        frame = self.referent.backbone.encode(Image.new("RGB", WARMING_SIZE))
+        ReferentResolver(self.referent).understand(Line(1, "Hello.", frames=(frame,)), [0])

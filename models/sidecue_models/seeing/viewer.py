@@ -37,7 +37,8 @@ def decode(jpeg: bytes, mirrored: bool = False) -> Image.Image:
         if picture.width * picture.height > MOST_PIXELS:
             raise Image.DecompressionBombError
         picture.thumbnail(WORKING_SIZE)
-        upright = ImageOps.exif_transpose(picture).convert("RGB")
+        ImageOps.exif_transpose(picture, in_place=True)
+        upright = picture if picture.mode == "RGB" else picture.convert("RGB")  # it would copy
     except Image.DecompressionBombError:
         raise DataError(f"A frame may have at most {MOST_PIXELS:,} pixels.") from None
     except (OSError, ValueError, SyntaxError) as error:

@@ -1,6 +1,7 @@
 """sidecue serve"""
 
 import asyncio
+import gc
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -84,12 +85,25 @@ def local_server(database: Database, models: "Models") -> Iterator[str]:
 def warm_app(database: Database, models: "Models") -> Iterator["FastAPI"]:
     settings = ServerSettings()
     with ExitStack() as stack:
-        if isinstance(models, ModelSettings):
-            note = "Loading the models. The first time, this downloads about 1.4 GB."
-            print(note, file=sys.stderr)
-            from sidecue_models.stages import Stages
+        with _collecting_seldom():
+            if isinstance(models, ModelSettings):
+                note = "Loading the models. The first time, this downloads about 1.4 GB."
+                print(note, file=sys.stderr)
+                from sidecue_models.stages import Stages
 
-            models = stack.enter_context(closing(Stages.load(models)))
-        from sidecue_backend.server.app import create_app
+                models = stack.enter_context(closing(Stages.load(models)))
+            from sidecue_backend.server.app import create_app
 
-        yield create_app(models, database, settings.sessions, settings.origins)
+            app = create_app(models, database, settings.sessions, settings.origins)
+        yield app
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Imports make many objects and little garbage, so looking for it only slows the start."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
