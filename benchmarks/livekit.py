@@ -37,10 +37,15 @@ from sidecue_models.settings import ModelSettings
 CLIPS = ["trn06", "trn09"]  # those with the most words
 FILLERS = {"uh", "um", "mm", "hmm", "mmhmm", "uhhuh"}  # Whisper is trained to leave them out
 PAUSE_SECONDS, FEWEST_WORDS = 0.4, 3  # what ends an utterance, and what is more than a backchannel
+STREAMING, AGREEING = "--backend-policy simulstreaming", "--backend-policy localagreement"
 SETTINGS = [
-    "--backend-policy simulstreaming",  # its default
+    STREAMING,  # its default
     # Fewer passes of the encoder, and less sound held back from each.
-    "--backend-policy simulstreaming --asr-coalesce-min-s 1 --frame-threshold 10",
+    f"{STREAMING} --asr-coalesce-min-s 2 --frame-threshold 10",
+    f"{STREAMING} --asr-coalesce-min-s 3 --frame-threshold 10 --audio-max-len 10",
+    f"{STREAMING} --asr-coalesce-min-s 5 --frame-threshold 4",
+    f"{AGREEING} --asr-coalesce-min-s 2 --buffer_trimming_sec 4",
+    f"{AGREEING} --asr-coalesce-min-s 3 --buffer_trimming_sec 8 --confidence-validation",
 ]
 
 
