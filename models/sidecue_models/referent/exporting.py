@@ -15,7 +15,7 @@ from transformers import AttentionInterface, DynamicCache
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
 from sidecue_models.files.exports import Exported, export
-from sidecue_models.files.quantising import quantise_in_blocks
+from sidecue_models.files.quantising import quantise_rotated
 from sidecue_models.referent.backbone import Backbone
 from sidecue_models.settings import ModelSettings
 
@@ -35,7 +35,7 @@ def write_exported(backbone: Backbone, folder: Path) -> None:
             _Frame(model.model), example, Path(scratch), varying, ["MatMul"], quietly=True, opset=20
         )
         seeing.rename(folder / "vision.onnx")
-        quantise_in_blocks(reading := _export_language(language, Path(scratch), quietly=True))
+        quantise_rotated(reading := _export_language(language, Path(scratch), quietly=True))
         reading.rename(folder / "language.onnx")
     np.save(folder / "embeddings.npy", language.embed_tokens.weight.numpy())
     np.save(folder / "head.npy", model.lm_head.weight.numpy())
