@@ -79,6 +79,19 @@ def test_a_hurried_turn_goes_without_its_frame(is_hurried):
     assert (turn.frame is None) is is_hurried
 
 
+def test_a_frame_serves_its_speakers_next_turns_until_it_is_old():
+    session, turns = new_session(), []
+    for start in (0, 4, 12):
+        for time in (1, 2):
+            session.feed(session.look(start + time, fakes.jpeg()))
+        events = session.feed(Audio(start, talk(0.5, (QUESTION, 1.5), 2)))
+        turns += [event for event in events if isinstance(event, Turn)]
+    first, second, third = (turn.frame for turn in turns)
+    assert first is second
+    assert third is not None
+    assert third is not first
+
+
 def test_a_cue_follows_the_settings_and_display_of_the_moment():
     session = new_session(wearer=Wearer(preset="vibration"))
     [first] = due(session, ASKED)

@@ -26,6 +26,8 @@ from sidecue_models.trace import NO_PICTURE
 # Work that no answer needs yet is done beside the hearing. What needs it waits for it, so the
 # results are the same however the threads run, unless the session is hurried.
 _AHEAD = ThreadPoolExecutor(thread_name_prefix="ahead")
+# A frame costs more than the rest of a turn. It shows who sits where, which is slow to change.
+FRAME_HOLDS_SECONDS = 8.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class LiveReferent:
         self._referent, self._lookback, self._directory = referent, lookback, directory
         self._resolver, self._digits = ReferentResolver(referent), Digits()
         self._catching_up: Future[None] | None = _AHEAD.submit(self._resolver.reader.catch_up)
-        self._early_frames: Frames | None = None
+        self._frames: dict[int | None, Frames] = {}  # the newest for each speaker
         self._merges: list[Merged] = []  # that the resolver has yet to be told of
         self._is_behind = False  # it has lines or merges to read
         self._history = hashlib.sha256()
@@ -51,6 +53,8 @@ class LiveReferent:
 
     def merge(self, merges: Sequence[Merged]) -> None:
         self._merges += merges
+        if merges:  # their labels are out of date
+            self._frames.clear()
 
     def catch_up(self) -> None:
         """Call it between turns, so that no cue waits for it."""
@@ -65,10 +69,10 @@ class LiveReferent:
 
     def look_ahead(self, speech: Speech, speaker: int | None) -> None:
         """Encode the frame while they are still talking."""
-        self._early_frames = self._frames_for(speech, speaker)
+        self._frames_for(speech, speaker)
 
     def frames(self, speech: Speech, speaker: int | None) -> Frames | None:
-        frames, self._early_frames = self._frames_for(speech, speaker), None
+        frames = self._frames_for(speech, speaker)
         return None if frames and self.is_hurried and not frames.tokens.done() else frames
 
     def ask(self, clause: Clause, speaker: int | None, frames: Frames | None) -> Answer:
@@ -114,7 +118,7 @@ class LiveReferent:
         return self._resolver
 
     def _frames_for(self, speech: Speech, speaker: int | None) -> Frames | None:
-        start, end, early = speech.stretch.start, speech.stretch.end, self._early_frames
+        start, end = speech.stretch.start, speech.stretch.end
         sighting, style = self._lookback.at(end), self._referent.style
         if sighting is None or sighting.picture is NO_PICTURE:
             return None
@@ -124,7 +128,9 @@ class LiveReferent:
             return None
         if speaker not in self._directory.by_track.values():
             speaker = None  # the frame is the same for any speaker who has no face
-        if early and early.speaker == speaker and abs(early.start - start) < UNDER_WAY_SECONDS:
+        holds = FRAME_HOLDS_SECONDS if style.layout == "turn" else 0
+        self._frames = {n: each for n, each in self._frames.items() if start - each.start < holds}
+        if early := self._frames.get(speaker):
             # A fuller view is worth a new frame, unless a cue would have to wait for it.
             is_outdone = not speech.clauses and len(sighting.faces) > early.faces
             if not is_outdone:
@@ -135,4 +141,5 @@ class LiveReferent:
         digit = None if speaker is None else self._digits.of(speaker)
         pictures = prompted_frames(self._lookback, start, end, digit, marked, style)
         tokens = _AHEAD.submit(lambda: tuple(map(self._referent.backbone.encode, pictures)))
-        return Frames(start, speaker, len(sighting.faces), pictures, tokens)
+        self._frames[speaker] = Frames(start, speaker, len(sighting.faces), pictures, tokens)
+        return self._frames[speaker]
