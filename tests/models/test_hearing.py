@@ -73,6 +73,14 @@ def test_a_turn_starts_where_its_speaker_began_under_somebody_else():
     assert np.array(spans) == pytest.approx(np.array([(1, 2.5), (2, 3.5)]), abs=0.05)
 
 
+@pytest.mark.parametrize(("first", "second"), [(REMARK, QUESTION), (QUESTION, REMARK)])
+def test_long_speech_under_a_speaker_who_goes_on_is_reported_whole(first, second):
+    found = clauses_of(talk(1, (first, 10), 1) + talk(3, (second, 4), 5) / 2)
+    [under] = [(start, end) for start, end, text, _ in found if not text]
+    assert under == pytest.approx((3, 7), abs=0.1)
+    assert sum(end - start for start, end, text, _ in found if text) == pytest.approx(10, abs=0.2)
+
+
 def test_speech_that_lies_wholly_under_somebody_elses_is_reported_without_words():
     sound = talk(1, (REMARK, 2), 2) + talk(1.6, (QUESTION, 0.8), 2.6)
     under, remark = clauses_of(sound)  # the first does not wait for the second to end

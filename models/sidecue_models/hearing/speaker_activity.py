@@ -73,21 +73,22 @@ class SpeakerActivity:
         speaking, times = self._speaking(), self._times()
         fresh = int(np.searchsorted(times, self.released + STEP / 2))
         runs = [
-            (first, -last, lane)
+            (first, -last, lane != self._holder, lane)  # while two speak on, the first keeps it
             for lane in range(speaking.shape[1])
             for first, last in _runs(speaking[:, lane], max(fresh, self._first_fresh(lane, times)))
             if last - first >= SHORTEST_FRAMES
         ]
         if not runs:
             return None
-        first, negated_last, lane = min(runs)
+        first, negated_last, _, lane = min(runs)
         last = -negated_last
         crowded = speaking.sum(axis=1) > 1
         if lane != self._holder:
             limit = max(0, first - REACH_BACK_FRAMES)
             while first > limit and speaking[first - 1, lane] and crowded[first - 1]:
                 first -= 1
-        under = (speaking[:, lane] & crowded)[:first]
+        every = self._with_those_under(speaking)
+        under = (every[:, lane] & (every.sum(axis=1) > 1))[:first]
         began = _runs(np.append(under, True), min(self._first_fresh(lane, times), first))[-1][0]
         return Stretch(
             start=float(times[first]),
@@ -104,8 +105,7 @@ class SpeakerActivity:
     def overlapped(self, going: Stretch | None = None) -> Iterator[Stretch]:
         """Speech that lay wholly under what has been released, or under the stretch that is still
         `going`. Each stretch is given once."""
-        speaking, times = self._speaking(), self._times()
-        speaking |= (self._activity > SPEAKING_UNDER) & speaking.any(axis=1, keepdims=True)
+        speaking, times = self._with_those_under(self._speaking()), self._times()
         for lane in range(speaking.shape[1]):
             covered = self.released
             if going and lane != going.lane:
@@ -129,6 +129,9 @@ class SpeakerActivity:
 
     def _times(self) -> NDArray[np.float64]:
         return self._newest - STEP * np.arange(len(self._activity), dtype=float)[::-1]
+
+    def _with_those_under(self, speaking: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return speaking | (self._activity > SPEAKING_UNDER) & speaking.any(axis=1, keepdims=True)
 
     def _speaking(self) -> NDArray[np.bool_]:
         speaking = self._activity > SPEAKING
