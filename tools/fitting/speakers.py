@@ -27,7 +27,7 @@ from sidecue_models.people.players import WEARER
 from sidecue_models.people.speaker_features import speaker_features
 from sidecue_models.people.voice_space import FittedSpace
 
-ROUNDS, TREES, SLIP = 3, 220, 1.3
+ROUNDS, TREES, SLIP = 3, 400, 1.3
 LIVELINESS = (0, 0, 0.4, 0.8)  # the spread added to a voice, against 1 for a second of speech
 SIGNS = {"voice": 1, "voice lead": 1, "lips": 1, "other lips": -1, "same lane": 1}
 SIGNS |= {"decibels apart": -1, "dryness apart": -1}
@@ -52,18 +52,21 @@ class Learner(Identifier):
         # A whole voice goes to its face or the wearer, and to a second person if they have one.
         is_placed = np.array([bool(p.tracks) or p.player == WEARER for p in people])
         has_voice = [bool(person.voice) for person in people]
-        for is_better in (is_placed, has_voice) if said.lane is None else ():
+        # A stretch goes to the face that is in view, which can then be merged with an older one.
+        is_watched = [bool(person.tracks & said.lips.keys()) for person in people]
+        for is_better in (is_placed, has_voice) if said.lane is None else [is_watched]:
             right &= is_better if (right & is_better).any() else True
         if not right.any():
             right = np.array([case["is new"] for case in cases])
-        first = int(not may_be_wearer)
-        if truth and len(people) - first > 1:
-            self._choices.append((cases[first:], right[first:]))
+        over = self._speaker_over(said)
+        rivals = [i for i in range(not may_be_wearer, len(people)) if not over or roles[i] != over]
+        if truth and len(rivals) > 1 and right[rivals].any():
+            self._choices.append(([cases[i] for i in rivals], right[rivals]))
         odds = 4.0 * right + self._rng.normal(0, SLIP, len(right))
         return self._among(self._model.trees(cases) if self._model.trees else odds, said, people)
 
     def _evidence(self, speech: Speech, glimpse: Glimpse) -> Evidence:
-        """A reader keeps one tone and one seat. People at a table laugh, shout and turn away."""
+        """Synthetic voices keep one tone, and no simulated speaker laughs or leaves their seat."""
         said, spread = super()._evidence(speech, glimpse), self._liveliness
         if not said.voice:
             return said
@@ -80,18 +83,26 @@ class Learner(Identifier):
 
     def _speaker(self, said: Evidence) -> str | None:
         if said.spans not in self._speakers:
-            self._speakers[said.spans] = speaker_of(said.spans, self._turns)
+            over = self._speaker_over(said)
+            turns = [turn for turn in self._turns if turn["speaker"] != over]
+            self._speakers[said.spans] = speaker_of(said.spans, turns)
         return self._speakers[said.spans]
+
+    def _speaker_over(self, said: Evidence) -> str | None:
+        """Whom this was said under. They speak the most at that time, and are the wrong answer."""
+        (start, end), *_ = said.spans
+        return speaker_of([(start - 1, end + 1)], self._turns) if said.is_under else None
 
 
 def takes(number: int) -> Iterator[Take]:
-    """Real voices are taken twice in each round, and a fifth of the synthetic ones once."""
+    """Real voices are taken three times in each round, and a fifth of the synthetic ones once."""
     real = recorded("voices")
     synthetic = recorded("everyday", "meetings")[number::5]
-    for i, path in enumerate([*real, *real, *synthetic]):
+    for i, path in enumerate([*real, *real, *real, *synthetic]):
         rng = seeded(number, i)
-        fps = 0 if i < len(real) else rng.choice([0, 5, 10], p=[0.15, 0.45, 0.4])
+        fps = 0 if i < 2 * len(real) else rng.choice([0, 5, 10], p=[0.15, 0.45, 0.4])
         is_enrolled, is_lively, is_silent = rng.random(3) < (0.35, 0.6, 0.12)
+        is_enrolled |= len(real) <= i < 2 * len(real)
         yield Take(path, number, fps, is_enrolled, is_lively, is_silent)
 
 
@@ -109,7 +120,7 @@ def fit(choices: list[Choice]) -> Trees:
 
     data = lightgbm.Dataset(table(cases, names), right)
     options = {"learning_rate": 0.1, "num_leaves": 24, "lambda_l2": 8, "feature_fraction": 0.6}
-    return boost(data, names, SIGNS, TREES, objective=objective, **options)
+    return boost(data, names, SIGNS, TREES, objective=objective, extra_trees=True, **options)
 
 
 def main() -> None:

@@ -121,9 +121,9 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "everyday": (everyday, 120),
     "everyday-test": (everyday_test, 36),
-    "meetings": (meetings, 36),
+    "meetings": (meetings, 54),
     "meetings-test": (whole_meetings, 4),
-    "voices": (real_voices, 36),
+    "voices": (real_voices, 90),
     "voices-test": (partial(real_voices, held_out=True), 12),
 }
 

@@ -13,6 +13,7 @@ from tools.scenes import DATA
 from tools.scenes.real_voices import readers
 from tools.scenes.script import Line, Script
 from tools.scenes.speech import PIPER
+from tools.scenes.table_talk import in_any_tone, through_one_microphone
 
 from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.referent.mentions import called_name
@@ -115,15 +116,19 @@ def annotations(name: str) -> tuple[list[Turn], dict[str, list[tuple]]]:
 def reading(
     needed: dict[str, float], held_out: bool, rng: np.random.Generator
 ) -> Callable[[str, float], Samples]:
-    """Casts a real reader for each role, by the seconds that it needs, and gives their speech."""
+    """Casts a real reader for each role, by the seconds that it needs, and gives their speech.
+    Held-out readers are left as they were recorded."""
     free, left = list(rng.permutation(readers(held_out))), {}
     for role, seconds in needed.items():
         free.remove(reader := next(each for each in free if each.has_much or seconds < 16))
         left[role] = replace(reader, speed=1 if held_out else rng.uniform(0.9, 1.1)).speech()
+    left = left if held_out or not left else through_one_microphone(left, rng)
+    liveliness = 0 if held_out else rng.uniform(0.1, 1.1)
 
     def read(role: str, seconds: float) -> Samples:
         count = max(round(seconds * RATE), 320)
         said, left[role] = np.resize(left[role], count), np.roll(left[role], -count)
+        said = said if held_out else in_any_tone(said, rng, liveliness)
         return said * np.minimum(1, np.minimum(np.arange(count), np.arange(count)[::-1]) / 320)
 
     return read

@@ -25,6 +25,7 @@ class Evidence:
     watched_seconds: float  # of it while any face was in view
     faced: float  # the share of those faces that were turned to the camera
     lane: int | None = None  # the segmenter's own speaker, for a single stretch
+    is_under: bool = False  # it lay wholly under another's speech, whose voice it mostly has
 
     @property
     def seconds(self) -> float:

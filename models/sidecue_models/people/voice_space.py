@@ -62,8 +62,7 @@ class FittedSpace:
     def log_odds(self, a: VoicePrint, b: VoicePrint) -> float:
         # Only their difference is used, since the room moves all the voices in it alike.
         same = 1 / a.seconds + 1 / b.seconds + 2 * self.drift
-        other, squares = same + 2 * self.spread, (a.point - b.point) ** 2
-        return float(np.sum(np.log(other / same) - squares * (1 / same - 1 / other)) / 2)
+        return float(log_odds((a.point - b.point) ** 2, same, self.spread))
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class CosineSpace:
     """For an embedder that no space was fitted to. It needs only its point of even odds."""
 
     match: float
-    ALIKE = 16.0  # the log odds of two samples that are just the same, as in the fitted space
+    ALIKE = 5.5  # the log odds of two samples that are just the same, as in the fitted space
 
     def place(self, voice: Voice) -> VoicePrint:
         return VoicePrint(voice.embedding, min(voice.seconds, LONGEST_SAMPLE_SECONDS))
@@ -83,6 +82,12 @@ class CosineSpace:
         trust = min(1, a.seconds / 1.5, b.seconds / 1.5)
         above = (cosine / expected - self.match) / max(1 - self.match, 0.25)
         return float(self.ALIKE * trust * np.clip(above, -3, 1))
+
+
+def log_odds(squares: Array, same: Array, spread: Array) -> Array:
+    """From the squared differences along each axis, and their variance if the voice is the same."""
+    other = same + 2 * spread
+    return np.asarray(np.sum(np.log(other / same) - squares * (1 / same - 1 / other), axis=-1) / 2)
 
 
 def measurements(voice: Voice) -> Array:
