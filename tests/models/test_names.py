@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from sidecue_bridge.recording import Recording
 from sidecue_models.hearing.audio_buffer import RATE
-from sidecue_models.hearing.lexicon import dictionary, pronunciations, romanised
+from sidecue_models.hearing.lexicon import dictionary, listed, pronunciations, romanised
 from sidecue_models.hearing.name_spotting import MOST_PASSES
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.phonemes import CONSONANTS, VOWELS, Pronunciations
@@ -188,6 +188,13 @@ def test_any_name_and_any_words_are_borne(name, taught, heard):
     words = Wrote(f"So {heard}", AGREES).words(names)
     assert all(0 <= word.chance <= 1 for word in words)
     assert names.mark("it is raining") == "it is raining"
+
+
+@pytest.mark.parametrize(
+    ("word", "ways"), [("read", ["R EH D", "R IY D"]), ("read's", ["R IY D Z"]), ("", [])]
+)
+def test_a_word_has_its_own_entries_and_not_those_of_longer_words(word, ways):
+    assert listed(word) == ways
 
 
 def test_a_word_that_the_dictionary_lacks_is_read_by_rule():

@@ -9,6 +9,7 @@ import json
 import math
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
@@ -64,8 +65,8 @@ def romanised(text: str) -> str:
 @lru_cache(maxsize=4096)
 def pronunciations(word: str) -> tuple[Phonemes, ...]:
     """The likely ways to say a romanised word in English. It may have apostrophes."""
-    if listed := dictionary().get(word):
-        return tuple(tuple(each.split()) for each in listed.split(","))
+    if entries := listed(word):
+        return tuple(tuple(each.split()) for each in entries)
     word = word.replace("'", "")
     if has_vowel(guess := by_rule(word, _rules())):
         return (guess,)
@@ -75,7 +76,7 @@ def pronunciations(word: str) -> tuple[Phonemes, ...]:
 
 def spelt_out(word: str) -> Phonemes:
     """By the names of its letters. The dictionary's last entry for "a" is the letter."""
-    return tuple(" ".join(dictionary()[letter].split(",")[-1] for letter in word).split())
+    return tuple(" ".join(listed(letter)[-1] for letter in word).split())
 
 
 def as_latin(word: str) -> Phonemes:
@@ -122,16 +123,25 @@ def mean_log_probability(text: str, name: str) -> float:
     return (USUAL_LOGPROB + sum(each)) / (1 + len(each))
 
 
-@cache
+def listed(word: str) -> list[str]:
+    """The dictionary's pronunciations of a word. Its later ones are under "word(2)" and so on."""
+    lines, found = _dictionary_lines(), []
+    for start in (f"{word} ", f"{word}("):
+        entries = lines[bisect_left(lines, start) : bisect_left(lines, f"{start}~")]
+        found += [entry.partition(" ")[2] for entry in entries]
+    return found
+
+
 def dictionary() -> dict[str, str]:
-    """Each word's pronunciations, with commas between. Strings take a third of tuples' memory."""
-    entries: dict[str, str] = {}
-    with open(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict"), encoding="utf-8") as lines:
-        for line in lines:
-            spelling, _, sounds = line.rstrip().partition(" ")
-            word = spelling.partition("(")[0]
-            entries[word] = f"{entries[word]},{sounds}" if word in entries else sounds
-    return entries
+    """Every word's pronunciations, with commas between. It is too slow to make for a session."""
+    words = {re.split("[ (]", line)[0] for line in _dictionary_lines()}
+    return {word: ",".join(listed(word)) for word in sorted(words)}
+
+
+@cache
+def _dictionary_lines() -> list[str]:
+    path = Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict"))
+    return sorted(path.read_text(encoding="utf-8").splitlines())
 
 
 @cache

@@ -9,7 +9,7 @@ from itertools import islice, product
 from sidecue_models.hearing.lexicon import (
     LONGEST_INITIALS,
     as_latin,
-    dictionary,
+    listed,
     pronunciations,
     romanised,
     spelt_out,
@@ -54,7 +54,7 @@ def is_pronounceable(name: str, taught: Sequence[str] = ()) -> bool:
     if any(c.isdigit() or unicodedata.name(c, "").startswith(VOWELLESS_SCRIPTS) for c in name):
         return False
     return any(has_vowel(saying.phonemes) for saying in _foreign(name)) or (
-        romanised(name) in dictionary() or 0 < len(romanised(name)) <= LONGEST_INITIALS
+        bool(listed(romanised(name))) or 0 < len(romanised(name)) <= LONGEST_INITIALS
     )
 
 
