@@ -115,7 +115,7 @@ class Interpreter:
             return
         who = self.identifier.attribute(speech, glimpse)
         yield from self.merged(who.merges)
-        if not speech.clauses[0].text:  # it lay under somebody else's speech
+        if speech.is_under:
             yield self._turn(speech, speech.clauses[0], who)[0]
             return
         if self.reports_speaking and not stretch.closed:

@@ -36,6 +36,11 @@ class Speech:
     loudness: Array | None = None  # of every 20 ms
     rise: float | None = None  # of the pitch at its end, in semitones
 
+    @property
+    def is_under(self) -> bool:
+        """It has ended, and lay wholly under somebody else's speech."""
+        return bool(self.clauses) and not self.clauses[0].text
+
 
 @dataclass(frozen=True)
 class Activity:

@@ -227,7 +227,7 @@ class Identifier:
             watched_seconds=stretch.end - stretch.start if glimpse.lips else 0.0,
             faced=glimpse.facing_camera,
             lane=stretch.lane,
-            is_under=bool(speech.clauses) and not speech.clauses[0].text,
+            is_under=speech.is_under,
         )
 
     def _is_enrolled(self, said: Evidence) -> bool:

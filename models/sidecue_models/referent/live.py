@@ -33,7 +33,6 @@ FRAME_HOLDS_SECONDS = 8.0
 @dataclass(frozen=True)
 class Frames:
     start: float  # of the speech that they were made for
-    speaker: int | None
     faces: int
     pictures: list[Image.Image]
     tokens: Future[tuple[Any, ...]]
@@ -141,5 +140,5 @@ class LiveReferent:
         digit = None if speaker is None else self._digits.of(speaker)
         pictures = prompted_frames(self._lookback, start, end, digit, marked, style)
         tokens = _AHEAD.submit(lambda: tuple(map(self._referent.backbone.encode, pictures)))
-        self._frames[speaker] = Frames(start, speaker, len(sighting.faces), pictures, tokens)
+        self._frames[speaker] = Frames(start, len(sighting.faces), pictures, tokens)
         return self._frames[speaker]
