@@ -1,18 +1,27 @@
 """Chromium, for the tests of every page. SIDECUE_SCREENSHOTS=DIR keeps what `audit` saw."""
 
+import asyncio
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
+from threading import Thread
 from urllib.parse import urlsplit
 
+import fakes
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from fakes import QUESTION, REMARK, jpeg, talk
+from browsing import WATCH_TRACKS
+from fakes import QUESTION, REMARK, fake_stages, jpeg, talk
 from household import Household
 from media import write_recording
 from playwright.sync_api import expect, sync_playwright
+from relay import relayed
 from scripted import SCRIPTED
+
+from sidecue_backend.stream.tokens import Tokens
+from sidecue_bridge.protocol import Media, parse_client_message
+from sidecue_models.seeing.sighting import Face
 
 PATIENCE_MS = 45_000  # for a loaded machine
 SIZES = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
@@ -108,6 +117,52 @@ def open_page(new_page, start_server):
         return page
 
     return opened
+
+
+class OneFace(fakes.Detectors):
+    def faces(self, picture):
+        return [Face((0.1, 0.2, 0.3, 0.6), yaw=0, pitch=0, mouth=0, keypoints={"nose": (0.2, 0.4)})]
+
+    def body(self, picture, box):
+        return {}
+
+
+@pytest.fixture
+def link(start_server):
+    """A relay to a real server, as (relay, address, a function that calls in its thread)."""
+    url, _ = start_server(fake_stages(detectors=OneFace()))
+    loop, stack = asyncio.new_event_loop(), AsyncExitStack()
+    (thread := Thread(target=loop.run_forever)).start()
+
+    def run(job):
+        return asyncio.run_coroutine_threadsafe(job, loop).result()
+
+    relay, address = run(stack.enter_async_context(relayed(url)))
+    yield relay, address.replace("ws", "http"), loop.call_soon_threadsafe
+    run(stack.aclose())
+    run(asyncio.sleep(0.05))
+    loop.call_soon_threadsafe(loop.stop)
+    thread.join()
+    loop.close()
+
+
+@pytest.fixture
+def sent():
+    """Every message that the page sends, as the server's own parser reads it."""
+    return []
+
+
+@pytest.fixture
+def page(new_page, link, database, sent):
+    def keep(data):
+        sent.append(parse_client_message(data) if isinstance(data, str) else Media.unpack(data))
+
+    page = new_page("phone")
+    page.add_init_script(WATCH_TRACKS)
+    page.on("websocket", lambda socket: socket.on("framesent", keep))
+    page.goto(f"{link[1]}/#pair={Tokens(database).pairing_code('Sam')}")
+    expect(page.locator("#state")).to_be_visible()
+    return page
 
 
 @pytest.fixture

@@ -1,61 +1,29 @@
 """The listening page, from a recording as Chromium's microphone and camera to a real server."""
 
-import asyncio
-import json
 import re
-import time
-from contextlib import AsyncExitStack
 from io import BytesIO
 from itertools import pairwise
 from statistics import median
-from threading import Thread
 
 import fakes
 import pytest
-from browsing import press
-from fakes import fake_stages
+from browsing import LIVE_TRACKS, eventually, media, press, start
 from PIL import Image
 from playwright.sync_api import expect
-from relay import relayed
 from sqlalchemy import delete, select
 
 from sidecue_accessibility.wording import SENTENCE, VOICE_STATES
 from sidecue_backend.database import tables
 from sidecue_backend.stream.tokens import Tokens
-from sidecue_bridge.protocol import Hello, Kind, Media, parse_client_message
-from sidecue_models.seeing.sighting import Face
+from sidecue_bridge.protocol import Hello, Kind
 
 CUE = re.compile(r"Player\d asked you a question")
-# Notes every track that the page is lent, so that a test can see whether it is still on.
-WATCH_TRACKS = """
-window.tracks = [];
-const lend = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-navigator.mediaDevices.getUserMedia = async (wanted) => {
-  const stream = await lend(wanted);
-  tracks.push(...stream.getTracks());
-  return stream;
-};"""
 # Notes what is drawn, since a busy test can miss what soon gives way to something else.
 WATCH_TEXT = """(id) => {
   const box = document.getElementById(id);
   window.drawn = "";
   new MutationObserver(() => (drawn += box.textContent)).observe(box, { childList: true });
 }"""
-# `window.event` is set only until the handler's first await.
-WATCH_REQUESTS = """() => {
-  window.requests = [];
-  navigator.wakeLock.request = async () => {
-    requests.push(`lock during ${window.event?.type}`);
-    return { release: () => requests.push("release") };
-  };
-  const lend = navigator.mediaDevices.getUserMedia;
-  navigator.mediaDevices.getUserMedia = (wanted) => {
-    requests.push(Object.keys(wanted).join());
-    return lend(wanted);
-  };
-  Object.defineProperty(MediaStreamTrack.prototype, "label", { value: "AirPods Pro" });
-}"""
-LIVE_TRACKS = "tracks.filter((t) => t.readyState === 'live').map((t) => t.kind)"
 
 
 @pytest.fixture(scope="module")
@@ -63,76 +31,13 @@ def browser(browser_in_a_room):
     return browser_in_a_room
 
 
-class OneFace(fakes.Detectors):
-    def faces(self, picture):
-        return [Face((0.1, 0.2, 0.3, 0.6), yaw=0, pitch=0, mouth=0, keypoints={"nose": (0.2, 0.4)})]
-
-    def body(self, picture, box):
-        return {}
-
-
-@pytest.fixture
-def link(start_server):
-    """A relay to a real server, as (relay, address, a function that calls in its thread)."""
-    url, _ = start_server(fake_stages(detectors=OneFace()))
-    loop, stack = asyncio.new_event_loop(), AsyncExitStack()
-    (thread := Thread(target=loop.run_forever)).start()
-
-    def run(job):
-        return asyncio.run_coroutine_threadsafe(job, loop).result()
-
-    relay, address = run(stack.enter_async_context(relayed(url)))
-    yield relay, address.replace("ws", "http"), loop.call_soon_threadsafe
-    run(stack.aclose())
-    run(asyncio.sleep(0.05))
-    loop.call_soon_threadsafe(loop.stop)
-    thread.join()
-    loop.close()
-
-
-@pytest.fixture
-def sent():
-    """Every message that the page sends, as the server's own parser reads it."""
-    return []
-
-
-@pytest.fixture
-def page(new_page, link, database, sent):
-    def keep(data):
-        sent.append(parse_client_message(data) if isinstance(data, str) else Media.unpack(data))
-
-    page = new_page("phone")
-    page.add_init_script(WATCH_TRACKS)
-    page.on("websocket", lambda socket: socket.on("framesent", keep))
-    page.goto(f"{link[1]}/#pair={Tokens(database).pairing_code('Sam')}")
-    expect(page.locator("#state")).to_be_visible()
-    return page
-
-
 def unfold(page, title):
     page.get_by_role("heading", name=title).click()
-
-
-def start(page):
-    press(page, "Start listening")
-    expect(page.locator("#state")).to_have_text("Listening")
-
-
-def eventually(page, condition):
-    deadline = time.monotonic() + 45
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        page.wait_for_timeout(100)
-    return value
 
 
 def rows(database, column):
     with database.begin() as tx:
         return tx.scalars(select(column)).all()
-
-
-def media(sent, kind):
-    return [each for each in sent if isinstance(each, Media) and each.kind == kind]
 
 
 def test_a_recording_becomes_a_cue_that_the_wearer_acts_on(page, sent, database, audit):
@@ -172,41 +77,6 @@ def test_who_is_who_draws_a_box_on_each_face(page):
     page.evaluate(WATCH_TEXT, "boxes")
     start(page)
     eventually(page, lambda: re.match(r"Player\d", page.evaluate("drawn")))
-
-
-def test_the_inputs_can_be_tested_without_sending_anything(page, sent):
-    press(page, "Test them, without sending anything")
-    page.wait_for_function("() => document.getElementById('level').value > -30")
-    page.locator("#microphone").select_option(label="Fake Audio Input 2")
-    eventually(page, lambda: page.evaluate("tracks.at(-1).label") == "Fake Audio Input 2")
-    assert page.evaluate(LIVE_TRACKS) == ["audio"]
-    assert page.evaluate("tracks.at(-1).getSettings().noiseSuppression") is False
-    press(page, "Test them, without sending anything")
-    assert page.evaluate(LIVE_TRACKS) == sent == []
-
-
-def test_a_pause_stops_capture_on_the_device(page, sent):
-    page.locator("#camera").select_option(label="The usual camera")
-    start(page)
-    eventually(page, lambda: media(sent, Kind.JPEG))
-    press(page, "Pause")
-    expect(page.locator("#state")).to_have_text("Paused")
-    assert page.evaluate(LIVE_TRACKS) == []
-    page.wait_for_timeout(700)
-    pause = sent[-1]
-    assert pause.type == "pause"
-    press(page, "Continue")
-    expect(page.locator("#state")).to_have_text("Listening")
-    later = media(sent[sent.index(pause) :], Kind.AUDIO)
-    assert later[0].time > pause.time + 0.4
-
-
-def test_a_silent_microphone_and_an_unplugged_one(page):
-    start(page)
-    page.evaluate("tracks[0].enabled = false")
-    expect(page.locator("#state")).to_have_text("No sound")
-    page.evaluate("tracks[0].dispatchEvent(new Event('ended'))")
-    expect(page.locator("#state")).to_have_text("Listening")
 
 
 def test_a_lost_link_and_a_reload_keep_the_session_and_its_names(page, link, database):
@@ -321,48 +191,6 @@ def test_a_revoked_device_stops_and_can_pair_again(page, database, audit):
     start(page)
 
 
-def test_a_blocked_microphone_or_camera_is_named(page, sent):
-    page.evaluate("""() => {
-      const lend = navigator.mediaDevices.getUserMedia;
-      navigator.mediaDevices.getUserMedia = (wanted) =>
-        wanted[blocked] ? Promise.reject(new DOMException("", "NotAllowedError")) : lend(wanted);
-      window.blocked = "audio";
-    }""")
-    page.locator("#camera").select_option(label="The usual camera")
-    press(page, "Start listening")
-    expect(page.get_by_role("alert")).to_contain_text("The microphone is blocked")
-    expect(page.locator("#state")).to_have_text("Not listening")
-    assert sent == []
-    page.evaluate("window.blocked = 'video'")
-    start(page)
-    expect(page.get_by_role("alert")).to_contain_text("goes on by sound alone")
-
-
-def test_a_microphone_that_is_blocked_and_then_allowed_comes_back(launch, house):
-    """In a Chromium of its own, since the others grant every request."""
-    with launch("--use-fake-device-for-media-stream") as browser:
-        page, devtools = browser.new_page(), browser.new_browser_cdp_session()
-        [context] = devtools.send("Target.getBrowserContexts")["browserContextIds"]
-
-        def permit(setting):
-            which = {"permission": {"name": "microphone"}, "browserContextId": context}
-            devtools.send("Browser.setPermission", which | {"setting": setting})
-
-        page.goto(house.person("Sam").post("/v1/pairings").json()["link"])
-        permit("denied")
-        press(page, "Start listening")
-        expect(alert := page.get_by_role("alert")).to_contain_text("The microphone is blocked")
-        permit("granted")
-        expect(alert).to_have_count(0)
-        start(page)
-        permit("denied")
-        expect(alert).to_contain_text("The microphone is blocked")
-        expect(page.locator("#state")).to_have_text("No sound")
-        permit("granted")
-        expect(page.locator("#state")).to_have_text("Listening")
-        expect(alert).to_have_count(0)
-
-
 def test_start_works_once_the_server_is_back(page, link):
     relay, _, call = link
     relay.is_down = True
@@ -372,30 +200,3 @@ def test_start_works_once_the_server_is_back(page, link):
     relay.is_down = False
     start(page)
     expect(page.get_by_role("alert")).to_have_count(0)
-
-
-def test_the_screen_lock_is_asked_for_in_the_tap_and_both_inputs_in_one_call(page):
-    page.locator("#camera").select_option(label="The usual camera")
-    page.evaluate(WATCH_REQUESTS)
-    start(page)
-    expect(page.locator("#in-use")).to_contain_text("in use: AirPods Pro. A headset hears mostly")
-    assert page.evaluate("requests") == ["lock during submit", "audio,video"]
-    press(page, "Pause")
-    press(page, "Continue")
-    expect(page.locator("#in-use")).to_be_visible()
-    assert page.evaluate("requests")[2:] == ["release", "lock during click", "audio,video"]
-
-
-def test_a_microphone_that_is_gone_gives_way_to_the_usual_one(page):
-    page.evaluate(
-        "saved => localStorage['sidecue.inputs'] = saved", json.dumps({"microphone": "x"})
-    )
-    page.reload()
-    start(page)
-    expect(page.get_by_role("alert")).to_contain_text("is not connected")
-
-
-def test_plain_http_on_a_network_says_what_to_do(new_page, link):
-    page = new_page("phone")
-    page.goto(link[1].replace("127.0.0.1", "sidecue.test"))
-    expect(page.get_by_text("sidecue serve --lan")).to_be_visible()
