@@ -105,6 +105,16 @@ def test_faces_of_30_pixels_are_found_when_they_arrive_and_then_kept(stages, sti
     assert max(face.box[2] - face.box[0] for face in seen[-1].faces.values()) * 1280 < 33
 
 
+def test_a_deserted_view_is_not_searched_again_until_somebody_enters(stages, still, monkeypatch):
+    monkeypatch.setattr(stages.detectors, "search", search := Mock(wraps=stages.detectors.search))
+    (far := (empty := Image.new("RGB", (1280, 720), "grey")).copy()).paste(
+        still.resize((280, 158), Image.Resampling.BOX), (900, 480)
+    )
+    watch(stages, [empty] * 30, step=2)
+    assert search.call_count == 4
+    assert len(watch(stages, [empty] * 10 + [far] * 4, step=2)[-1].faces) == 3
+
+
 def test_in_silence_few_frames_are_looked_at_and_fewer_with_nobody_there(stages, still):
     def looked_at(picture, closely):
         viewer, frame = Viewer(stages.detectors), jpeg(picture)

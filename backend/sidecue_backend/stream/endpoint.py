@@ -7,6 +7,7 @@ from time import monotonic
 from fastapi import WebSocket, WebSocketDisconnect
 
 from sidecue_backend.stream.intake import Intake
+from sidecue_backend.stream.load_shedding import DOZE_SECONDS
 from sidecue_backend.stream.notifier import log_failure
 from sidecue_backend.stream.read_ahead import ReadAhead
 from sidecue_backend.stream.registry import Entry, Ousting, Registry
@@ -29,6 +30,7 @@ from sidecue_bridge.protocol import (
 )
 
 FAREWELL_SECONDS = 5  # for a client that has stopped reading
+DRAINED_SECONDS = 0.005  # so long a wait for a message shows that none had gathered
 
 
 async def stream(socket: WebSocket, tokens: Tokens, registry: Registry) -> None:
@@ -96,9 +98,11 @@ class _Connection:
     async def _read(self) -> None:
         try:
             while True:
-                data = await _receive(self._socket)
-                self._entry.message_at = monotonic()
+                asked_at, data = monotonic(), await _receive(self._socket)
+                self._entry.message_at = at = monotonic()
                 await self._read_ahead.put(data)
+                if at - asked_at > DRAINED_SECONDS and self._runner.is_hushed:
+                    await asyncio.sleep(DOZE_SECONDS)
         except WebSocketDisconnect as closing:
             if closing.code == CLOSE_CODES["restarting"]:
                 raise

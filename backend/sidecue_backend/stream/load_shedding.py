@@ -32,6 +32,9 @@ STRAINED_EFFORT, STRAINED_INTERVAL = 0.6, 0.19
 # In a quiet room there are no lips to read, so frames are thinned until the sound stirs again.
 HUSH_SECONDS, HUSH_INTERVAL, LULL_SECONDS = 2.5, 0.45, 15.0
 EMPTY_INTERVAL = 2.0  # while nobody is in view either
+# Waking for each message is most of what a quiet room costs, so there they are left to gather for
+# this long. No turn can end so soon after the quiet does.
+DOZE_SECONDS = 0.3
 LEVEL_SAMPLES, ROOM_LEVELS, STIR = RATE // 10, 100, 1.8  # against the quietest of the last 10 s
 
 
@@ -65,15 +68,18 @@ class FrameThrottle:
                 after = len(self._unmeasured) + (left - 1) * LEVEL_SAMPLES
                 self._stirred_at = audio.end - after / RATE
 
+    def is_hushed(self, sound_until: float) -> bool:
+        return sound_until - self._stirred_at > HUSH_SECONDS
+
     def admits(
         self, time: float, sound_until: float, waiting_seconds: float, is_strained: bool = False
     ) -> bool:
         interval = STRAINED_INTERVAL if is_strained else 0
-        if (quiet := sound_until - self._stirred_at) > HUSH_SECONDS:
+        if is_hushed := self.is_hushed(sound_until):
             interval = HUSH_INTERVAL
-        if waiting_seconds >= THIN_SECONDS or quiet > LULL_SECONDS:
+        if waiting_seconds >= THIN_SECONDS or sound_until - self._stirred_at > LULL_SECONDS:
             interval = THINNED_INTERVAL
-        if quiet > HUSH_SECONDS and self.is_empty:
+        if is_hushed and self.is_empty:
             interval = EMPTY_INTERVAL
         is_due = self._last + interval < time < sound_until + LEAD_SECONDS
         if not is_due or waiting_seconds >= BEHIND_SECONDS:

@@ -13,7 +13,7 @@ from sidecue_backend.stream.admission import Effort, usable_cores
 from sidecue_backend.stream.gaps import GapFinder
 from sidecue_backend.stream.health import HealthMonitor
 from sidecue_backend.stream.inbox import Inbox
-from sidecue_backend.stream.load_shedding import FrameThrottle, LoadShedder
+from sidecue_backend.stream.load_shedding import DOZE_SECONDS, FrameThrottle, LoadShedder
 from sidecue_backend.stream.notifier import Notifier, log_failure
 from sidecue_backend.stream.observer import Ended, Ending, Told
 from sidecue_backend.stream.outbox import Outbox
@@ -36,6 +36,7 @@ from sidecue_bridge.protocol import (
 )
 from sidecue_models.errors import DataError
 from sidecue_models.events import Turn
+from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.seeing.sighting import Sighting
 
 STATUS_SECONDS = 0.5
@@ -179,6 +180,11 @@ class Runner:
         return self._effort.value if is_hearing else None
 
     @property
+    def is_hushed(self) -> bool:
+        """Whether it is a live session in a quiet room, where no message is urgent."""
+        return self.is_live and self._throttle.is_hushed(self.received_until)
+
+    @property
     def waiting_seconds(self) -> float:
         return self._inbox.seconds if self.is_live else 0
 
@@ -202,7 +208,8 @@ class Runner:
 
     async def _think(self) -> None:
         while True:
-            given = await self._inbox.take(self.session.samples_wanted)
+            wanted = round(DOZE_SECONDS * RATE) if self.is_hushed else self.session.samples_wanted
+            given = await self._inbox.take(wanted)
             if isinstance(given, Action) and not self.is_live:
                 await self.outbox.wait_for_room()
                 self.act(given)

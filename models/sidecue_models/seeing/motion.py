@@ -1,4 +1,4 @@
-"""How far the whole view moved between two frames, by phase correlation."""
+"""How far the whole view moved between two frames, and for how long nothing in it has."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +6,7 @@ from PIL import Image
 
 WIDTH, HEIGHT = 160, 96
 WINDOW = np.outer(np.hanning(HEIGHT), np.hanning(WIDTH)).astype(np.float32)
+CHANGED_LEVELS = 10  # of 255, in any one cell. A face of 30 pixels in 1280 covers a dozen cells
 
 
 class CameraMotion:
@@ -13,10 +14,9 @@ class CameraMotion:
         self._spectrum: NDArray[np.complexfloating] | None = None
 
     def shift(self, picture: Image.Image) -> tuple[float, float]:
-        """To the right and downwards since the last picture, in its widths and heights."""
-        grey = np.asarray(
-            picture.convert("L").resize((WIDTH, HEIGHT), Image.Resampling.BOX, reducing_gap=1), "f4"
-        )
+        """To the right and downwards since the last picture, in its widths and heights. It is
+        found by phase correlation."""
+        grey = _grey(picture)
         before, self._spectrum = self._spectrum, np.fft.rfft2((grey - grey.mean()) * WINDOW)
         if before is None:
             return 0, 0
@@ -25,3 +25,21 @@ class CameraMotion:
         match = np.fft.irfft2(cross / np.sqrt(np.abs(cross) + 1e-9))
         row, column = divmod(int(match.argmax()), WIDTH)
         return (column / WIDTH + 0.5) % 1 - 0.5, (row / HEIGHT + 0.5) % 1 - 0.5
+
+
+class Stillness:
+    def __init__(self) -> None:
+        self._view: NDArray[np.float32] | None = None
+        self._since = 0.0
+
+    def since(self, time: float, picture: Image.Image) -> float:
+        """When the view began to look as it does. Slow changes add up, and then count."""
+        grey = _grey(picture)
+        if self._view is None or np.abs(grey - self._view).max() > CHANGED_LEVELS:
+            self._view, self._since = grey, time
+        return self._since
+
+
+def _grey(picture: Image.Image) -> NDArray[np.float32]:
+    small = picture.convert("L").resize((WIDTH, HEIGHT), Image.Resampling.BOX, reducing_gap=1)
+    return np.asarray(small, np.float32)

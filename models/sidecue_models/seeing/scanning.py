@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from sidecue_models.seeing.finder import FaceFollower
-from sidecue_models.seeing.motion import CameraMotion
+from sidecue_models.seeing.motion import CameraMotion, Stillness
 from sidecue_models.seeing.sighting import WHOLE, Box, Face, overlap
 
 # A face is looked for where it was if the last frame is this recent. Within the shorter time it
@@ -39,7 +39,7 @@ def tiles(size: tuple[int, int]) -> list[Box]:
 class Scanner:
     def __init__(self, follower: FaceFollower) -> None:
         self._follower = follower
-        self._motion = CameraMotion()
+        self._motion, self._stillness = CameraMotion(), Stillness()
         self._faces: list[Face] = []
         self._size = (0, 0)
         self._time = self._searched_at = self._lost_at = -math.inf
@@ -53,6 +53,8 @@ class Scanner:
 
         `small` is the picture scaled down.
         """
+        if self._is_deserted(time, small):
+            return [], True
         elapsed = abs(time - self._time) if picture.size == self._size else math.inf
         shift = np.multiply(self._motion.shift(small), picture.size).tolist()
         is_recent = elapsed <= FOLLOW_SECONDS
@@ -69,6 +71,13 @@ class Scanner:
             self._lost_at, self._most_faces = time, len(self._faces)
         self._faces, self._time, self._size = faces, time, picture.size
         return faces, not searches
+
+    def _is_deserted(self, time: float, small: Image.Image) -> bool:
+        """Whether all of this very view has been searched, and nobody was in it."""
+        if self._faces:
+            self._stillness = Stillness()
+            return False
+        return self._searched_at - self._stillness.since(time, small) > SWEEP_SECONDS + 1
 
     def _follow(self, picture: Image.Image, dx: float, dy: float) -> tuple[list[Face], list[Face]]:
         """The faces that were found again, as they are now, and those that were not."""
