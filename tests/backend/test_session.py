@@ -32,6 +32,7 @@ from sidecue_models.events import (
     Turn,
     UnderWay,
 )
+from sidecue_models.referent.model import Referent
 
 ASKED = Turn(
     start=9,
@@ -80,7 +81,12 @@ def test_a_hurried_turn_goes_without_its_frame(is_hurried):
 
 
 def test_a_frame_serves_its_speakers_next_turns_until_it_is_old():
-    session, turns = new_session(), []
+    class Noting(fakes.Backbone):
+        def read(self, lines, branches=(), cache=None):
+            framed[:] = [bool(line.frames) for line in lines]
+            return super().read(lines, branches, cache)
+
+    session, turns, framed = new_session(fake_stages(referent=Referent(Noting()))), [], []
     for start in (0, 4, 12):
         for time in (1, 2):
             session.feed(session.look(start + time, fakes.jpeg()))
@@ -90,6 +96,7 @@ def test_a_frame_serves_its_speakers_next_turns_until_it_is_old():
     assert first is second
     assert third is not None
     assert third is not first
+    assert framed == [True, False, True]  # the model reads each once
 
 
 def test_a_cue_follows_the_settings_and_display_of_the_moment():

@@ -18,6 +18,16 @@ def session(path: Path, is_urgent: bool = False) -> Any:
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
+def optimise(path: Path) -> None:
+    """Do once, in the file, the rewriting that is most of the time that loading a graph takes."""
+    options, rewritten = onnxruntime.SessionOptions(), path.with_suffix(".optimised")
+    # The one level above this would tie the file to this kind of processor.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(rewritten)
+    onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    rewritten.replace(path)
+
+
 def run(session: Any, *inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
     """For a model from `files.exports.export`, which numbers its inputs."""
     given = {f"input{i}": np.ascontiguousarray(array) for i, array in enumerate(inputs)}

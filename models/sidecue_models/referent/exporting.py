@@ -16,6 +16,7 @@ from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
 from sidecue_models.files.exports import Exported, export
 from sidecue_models.files.quantising import quantise_rotated
+from sidecue_models.files.sessions import optimise
 from sidecue_models.referent.backbone import Backbone
 from sidecue_models.settings import ModelSettings
 
@@ -34,8 +35,10 @@ def write_exported(backbone: Backbone, folder: Path) -> None:
         seeing = export(
             _Frame(model.model), example, Path(scratch), varying, ["MatMul"], quietly=True, opset=20
         )
+        optimise(seeing)
         seeing.rename(folder / "vision.onnx")
         quantise_rotated(reading := _export_language(language, Path(scratch), quietly=True))
+        optimise(reading)
         reading.rename(folder / "language.onnx")
     np.save(folder / "embeddings.npy", language.embed_tokens.weight.numpy())
     np.save(folder / "head.npy", model.lm_head.weight.numpy())

@@ -30,12 +30,13 @@ _AHEAD = ThreadPoolExecutor(thread_name_prefix="ahead")
 FRAME_HOLDS_SECONDS = 8.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class Frames:
     start: float  # of the speech that they were made for
     faces: int
     pictures: list[Image.Image]
     tokens: Future[tuple[Any, ...]]
+    is_read: bool = False  # the model has them in its history, where later turns can see them
 
 
 class LiveReferent:
@@ -84,7 +85,8 @@ class LiveReferent:
         if known := self.known.get(asked := self._history.hexdigest()[:16]):
             self._ready_resolver().add(line)
             return known
-        line = replace(line, frames=frames.tokens.result() if frames else ())
+        if frames and not frames.is_read:
+            line, frames.is_read = replace(line, frames=frames.tokens.result()), True
         meaning, self._is_behind = self._ready_resolver().understand(line, listeners), True
         to, about, vlm = map(self._digits.by_label, (meaning.to, meaning.about, meaning.vlm))
         name = meaning.name and replace(
