@@ -120,7 +120,7 @@ def main():
         for stage, model, method in [
             ("segmentation", stages.segmenter, "activity"),
             ("voices", stages.voices, "voice"),
-            ("words", stages.recogniser, "words"),
+            ("words", stages.recogniser, "revise"),
             ("frame", stages.referent.backbone, "encode"),
             ("referent", stages.referent.backbone, "read"),
         ]:

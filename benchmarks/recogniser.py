@@ -16,11 +16,12 @@ import soundfile
 from livekit import FEWEST_WORDS, Word, plain, scored, utterances
 
 from sidecue_models.hearing.audio_buffer import RATE
-from sidecue_models.hearing.listener import LEAD_SECONDS, TAIL_SECONDS
+from sidecue_models.hearing.listener import LEAD_SECONDS, REREAD_SECONDS, TAIL_SECONDS
 from sidecue_models.hearing.whisper import Whisper, converted
 from sidecue_models.settings import ModelSettings
 
 ADULT_YEARS, EVERY, MOST_OVERLAP = 18, 6, 0.2
+DRAFT_SAMPLES = round(REREAD_SECONDS * RATE)  # a draft is read with so much still to come
 
 
 def meetings(data):
@@ -46,10 +47,10 @@ def readers(data):
         yield sound, row["text"]
 
 
-def measure(whisper, cases):
+def measure(whisper, cases, drafts=None):
     began, errors, words = (perf_counter(), process_time()), 0, 0
-    for sound, text in cases:
-        texts = text, " ".join(whisper.read(sound).texts)
+    for (sound, text), draft in zip(cases, drafts or [""] * len(cases), strict=True):
+        texts = text, " ".join(whisper.read(sound, draft).texts)
         said, heard = ([Word(word, 0) for word in plain(each)] for each in texts)
         errors, words = errors + scored(said, heard)[0], words + len(said)
     wall, cpu = (
@@ -73,6 +74,10 @@ def main():
         whisper = Whisper(settings)
         for name, cases in sets.items():
             print(f"{title}, {name}: {measure(whisper, cases)}", flush=True)
+            if title == "Exported":
+                early = (sound[: max(len(sound) - DRAFT_SAMPLES, RATE)] for sound, _ in cases)
+                drafts = [" ".join(whisper.read(sound).texts) for sound in early]
+                print(f"  with a draft: {measure(whisper, cases, drafts)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -23,21 +23,22 @@ class RememberingWhisper(Whisper):
         self._store.execute("pragma synchronous = off")
         self._store.execute("create table if not exists results (key text primary key, value)")
 
-    def read(self, samples):
+    def read(self, samples, draft=""):
         key = hashlib.sha256(self._model + samples.tobytes()).hexdigest()
 
         def read():
             reading = Whisper.read(self, samples)
             self._remembered(key, lambda: samples)
             self._encoded = key, reading.encoded
+            if reading.tokens:  # the times come of the writing, which a restored reading lacks
+                self._remembered(f"timed {key}", lambda: Whisper.timed(self, reading))
             return replace(reading, encoded=key)
 
         self.passes["read"] += 1
         return self._remembered(f"read {key}", read)
 
     def timed(self, reading):
-        key = f"timed {reading.encoded}"
-        return self._remembered(key, lambda: Whisper.timed(self, self._restored(reading)))
+        return self._remembered(f"timed {reading.encoded}", None)
 
     def score(self, reading, hint, parts):
         self.passes["score"] += 1

@@ -116,6 +116,18 @@ def test_the_opening_of_a_long_turn_is_read_for_a_wearer_who_has_a_name():
     assert read_at(WearerNames(["Sam"])) == [pytest.approx(2.15, abs=0.2)]
 
 
+def test_the_draft_of_a_reading_is_what_was_last_read_and_not_yet_released():
+    class Revising(fakes.Recogniser):
+        def revise(self, samples, timed, names, draft):
+            drafts.append(draft)
+            return self.words(samples, timed, names)
+
+    drafts = []
+    listener = Listener(fakes.Segmenter(), fakes.Voices(), Revising())
+    list(listener.hear(0, talk(1, (REMARK, 3.5), 1, (QUESTION, 1.5), 1)))
+    assert drafts == ["It may rain later today.", "It may rain"]
+
+
 def test_words_from_the_end_of_an_overlapping_turn_are_not_repeated():
     before, words = ([Word(w, 0, 0) for w in t.split()] for t in ("by the door.", "The door? Why?"))
     assert without_repeat(words, before) == words[2:]

@@ -24,7 +24,7 @@ class Wrote:
         self.texts, self.name_logprob, self.scored = text.split(), name_logprob, []
         self.comma = comma
 
-    def read(self, samples):
+    def read(self, samples, draft):
         return Reading(None, 2, [0] * len(self.texts), self.texts, -0.4 * len(self.texts))
 
     def timed(self, reading):

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from fnmatch import fnmatch
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from sidecue_models.files import hub
 from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.whisper import Whisper
-from sidecue_models.hearing.whisper_engines import onsets, repeats
+from sidecue_models.hearing.whisper_engines import continuation, onsets, repeats
 from sidecue_models.hearing.words import Recogniser, Word, converted, without_echo, without_loops
 from sidecue_models.settings import ModelSettings
 
@@ -69,7 +70,7 @@ def looping(whisper, monkeypatch, no_speech=0.0, score=-0.1):
     """Has the decoder say "and again" for as long as it may, and gives the hints that it got."""
     hints, pair = [], whisper._tokenizer.encode(" and again")
 
-    def write(encoded, most):
+    def write(encoded, most, draft):
         return (pair * most)[:most], score * most, no_speech
 
     monkeypatch.setattr(whisper._engine, "write", write)
@@ -162,6 +163,29 @@ def test_the_export_reads_as_whisper_does_with_its_whole_window(whisper, demo, s
         w.score(r, "Thanks, Sam.", [" Shall we"]) for w, r in ((whisper, ours), (whole, theirs))
     ]
     np.testing.assert_allclose(*scores, atol=1)
+
+
+@pytest.mark.parametrize(
+    ("draft", "most_passes"),
+    [("{}", 4), ("Well, {}", 4), ("The cat sat on the mat, and then the dog did.", 20)],
+)
+def test_a_draft_saves_passes_and_changes_neither_words_nor_times(
+    whisper, demo, monkeypatch, draft, most_passes
+):
+    plain = whisper.read(demo(1, 4))
+    monkeypatch.setattr(whisper._engine, "_decode", passes := Mock(wraps=whisper._engine._decode))
+    drafted = whisper.read(demo(1, 4), draft.format(" ".join(plain.texts)))
+    starts = [[word.start for word in whisper.timed(each)] for each in (plain, drafted)]
+    assert drafted.texts == plain.texts
+    np.testing.assert_allclose(*starts, atol=0.1)
+    assert len(plain.tokens) > 8
+    assert passes.call_count <= most_passes
+
+
+def test_a_draft_is_taken_up_at_the_nearest_place_that_fits():
+    assert continuation([1, 2, 1, 3], [1]) == [2, 1, 3]
+    assert continuation([1, 2, 1, 3], [9, 9, 1]) == [3]
+    assert continuation([1, 2, 1, 3], [9]) == continuation([], [1]) == []
 
 
 def test_no_run_of_five_tokens_may_be_written_twice():

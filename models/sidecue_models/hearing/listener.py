@@ -7,7 +7,7 @@ import numpy as np
 
 from sidecue_models.hearing.acoustics import final_rise, loudness
 from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer, Samples
-from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
+from sidecue_models.hearing.interfaces import Recognition, Revision, Segmentation, SpeakerEmbedding
 from sidecue_models.hearing.name_spotting import SURE
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES
@@ -48,8 +48,10 @@ HESITATION_SECONDS, LONGEST_HELD_SECONDS = 0.6, 3.0
 # The segmenter is the one model that never rests. Only a pause is urgent, so until the sound falls
 # to this share of the speaker's level, it reads at every third hop.
 LAZY_HOPS, HUSH = 3, 0.4
-# Once nobody has spoken for a while, it reads only every two seconds until the level rises.
-IDLE_SECONDS, IDLE_HOPS, STIR = 3.0, 17, 1.5
+# Once nobody has spoken for a while, it reads only every four seconds until the level rises.
+# Speech whose loudest moments do not raise the level so far is lost in the noise anyway.
+IDLE_SECONDS, IDLE_HOPS, STIR = 3.0, 34, 1.5
+TELLING_HOPS = 8  # the quiet is still reported, for an enrolment that is waiting on it
 GHOST_SECONDS = 0.5  # anything shorter that the segmenter finds only in hindsight is an echo
 SLIVER_SECONDS = 0.3  # so little, straight after a turn has closed, is that turn's last sound
 GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
@@ -104,8 +106,11 @@ class Listener:
             room = self.samples_wanted
             self._audio.append(samples[:room])
             samples = samples[room:]
-            if self._audio.length % HOP_SAMPLES == 0 and self._segment():
+            if self._audio.length % HOP_SAMPLES:
+                return
+            if self._segment():
                 yield from self._hop()
+            if self._unread_hops % TELLING_HOPS == 0:
                 yield Activity(self._audio.end, max(self._audio.start, self._speakers.spoken_until))
 
     def finish(self) -> Iterator[Speech]:
@@ -125,11 +130,12 @@ class Listener:
         self._cut_at: float | None = None
         self._early: _Reading | None = None
         self._last: _Reading | None = None  # the newest one released
+        self._draft: list[Word] = []  # what has been read and not yet released
 
     def _segment(self) -> bool:
         """Run the segmenter, unless it may rest for this hop."""
         self._unread_hops = hops = self._unread_hops + 1
-        now, newest = self._audio.end, self._audio.last(hops * HOP_SAMPLES)
+        now, newest = self._audio.end, self._audio.last(min(hops, LAZY_HOPS) * HOP_SAMPLES)
         is_idle = now - max(self._audio.start, self._speakers.spoken_until) > IDLE_SECONDS
         is_idle = is_idle and loudness(newest).max() <= STIR * self._audio.last(3 * RATE).std()
         if hops < (IDLE_HOPS if is_idle else LAZY_HOPS) and not self._may_have_paused():
@@ -221,13 +227,19 @@ class Listener:
         origin = max(self._audio.start, stretch.start - lead)
         samples = self._audio.between(origin, stretch.end + TAIL_SECONDS)
         try:
-            words = self._recogniser.words(samples, not whole, self.names)
+            words = self._draft = self._words(samples, timed=not whole)
         except Exception:
             self._speakers.release(stretch.end, stretch.lane)  # or it would fail again at every hop
             raise
         if self._last and stretch.start < self._last.stretch.end - TAIL_SECONDS:
             words = without_repeat(words, self._last.words)
         return _Reading(stretch, origin, words)
+
+    def _words(self, samples: Samples, timed: bool) -> list[Word]:
+        if self._draft and isinstance(self._recogniser, Revision):
+            draft = " ".join(word.text for word in self._draft)
+            return self._recogniser.revise(samples, timed, self.names, draft)
+        return self._recogniser.words(samples, timed, self.names)
 
     def _cut(self, stretch: Stretch, reading: _Reading) -> Iterator[Speech]:
         """Release unbroken speech as far as its last finished clause."""
@@ -247,6 +259,7 @@ class Listener:
         self._speakers.release(end, stretch.lane)
         self._announced = self._is_held = False
         self._cut_at, self._last = None if whole else end, reading
+        self._draft = [] if whole else self._draft[len(reading.words) :]
         if end > start and (
             clauses := sentences(reading.words, reading.origin, start - stretch.buried, end)
         ):

@@ -59,11 +59,13 @@ class Whisper:
             self._engine = _engine(settings)
         self._tokenizer, self._mel = self._engine.tokenizer, FeatureExtractor(self._engine.bands)
 
-    def read(self, samples: Samples) -> Reading:
-        """It is given no text to go on: on noise, Whisper repeats whatever it is given."""
+    def read(self, samples: Samples, draft: str = "") -> Reading:
+        """It is given no text to go on: on noise, Whisper repeats whatever it is given. A draft of
+        the words only saves time."""
         seconds, encoded = len(samples) / RATE, self._engine.encode(self._log_mel(samples))
         most = min(SPARE_TOKENS + round(TOKENS_PER_SECOND * seconds), MOST_TOKENS)
-        tokens, logprob, no_speech = self._engine.write(encoded, most)
+        drafted = self._tokenizer.encode(f" {draft}") if draft else []
+        tokens, logprob, no_speech = self._engine.write(encoded, most, drafted)
         text = self._tokenizer.decode(tokens)
         floor = UNSURE_LOGPROB if no_speech > NO_SPEECH else GARBLED_LOGPROB
         if logprob / (len(tokens) + 1) <= floor or text.strip() == ON_NOISE:

@@ -3,10 +3,13 @@
 Both have the same methods. `window` gives the seconds to which some speech is padded. `write` gives
 the likeliest tokens, their log probability with that of the end, and the chance that there was no
 speech. `chances` gives the probability of each of some tokens, after some earlier ones. `align`
-gives those too, and the second at which each token begins and the last one ends.
+gives those of the tokens that were written, and the second at which each begins and the last ends.
 """
 
 import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +29,16 @@ MULTILINGUAL_TOKENS = 51_865  # an English-only model has fewer
 SHORTEST_SECONDS, MARGIN_SECONDS = 2.5, 0.5
 SILENCE_SECONDS = 3.5  # with less, a converted model may miss the end and say a sentence again
 UNTIMED_FRAMES = 8  # CTranslate2 scores a text only by aligning it, at a cost for each frame
+MOST_GUESSES = 8  # from a draft, in one pass; those after a wrong one are wasted
+
+
+@dataclass
+class _Heard:
+    """Encoded sound, and what writing its words has left, so that timing them takes no pass."""
+
+    keys_and_values: list[Floats]
+    chances: list[float] = field(default_factory=list)
+    attention: list[Floats] = field(default_factory=list)  # (head, token, position), in pieces
 
 
 class ExportedWhisper:
@@ -50,32 +63,46 @@ class ExportedWhisper:
     def window(self, seconds: float) -> float:
         return max(SHORTEST_SECONDS, seconds + MARGIN_SECONDS)
 
-    def encode(self, mel: Floats) -> list[Floats]:
-        return run(self._encoder, mel[None])
+    def encode(self, mel: Floats) -> _Heard:
+        return _Heard(run(self._encoder, mel[None]))
 
-    def write(self, encoded: list[Floats], most: int) -> tuple[list[int], float, float]:
-        logits, _, past = self._decode(encoded, self._prompt)
-        end, no_speech = self.tokenizer.eot, float(softmax(logits[0])[self.tokenizer.no_speech])
+    def write(
+        self, heard: _Heard, most: int, draft: Sequence[int] = ()
+    ) -> tuple[list[int], float, float]:
+        """A pass of the decoder costs little more for several tokens than for one. So each pass
+        also checks how the draft goes on, and keeps as much of that as it would have written."""
         tokens: list[int] = []
-        logprob = 0.0
-        while len(tokens) < most:
-            scores = logits[-1, : end + 1]
-            scores[self._never + (repeats(tokens) if tokens else self._never_first)] = -np.inf
-            best = int(scores.argmax())
-            logprob -= float(np.log(np.exp(scores - scores[best]).sum()))
-            if best == end:
-                break
-            tokens.append(best)
-            logits, _, past = self._decode(encoded, [best], past)
-        return tokens, logprob, no_speech
+        given, past, logprob, no_speech = self._prompt, None, 0.0, 0.0
+        heard.chances, heard.attention = [], []
+        while True:
+            guesses = continuation(draft, tokens)
+            logits, attention, past = self._decode(heard, [*given, *guesses], past)
+            if not tokens:
+                no_speech = float(softmax(logits[0])[self.tokenizer.no_speech])
+            heard.attention.append(attention[:, : len(given)])
+            for row, guess in enumerate([*guesses, None], start=len(given) - 1):
+                if len(tokens) == most:
+                    return tokens, logprob, no_speech
+                best, chance = self._choose(logits[row], tokens)
+                logprob += math.log(chance)
+                if best == self.tokenizer.eot:
+                    return tokens, logprob, no_speech
+                tokens.append(best)
+                heard.chances.append(chance)
+                if best != guess:
+                    break
+                heard.attention.append(attention[:, row + 1 : row + 2])
+            given, past = tokens[-1:], past[:, :, : len(self._prompt) + len(tokens) - 1]
 
-    def chances(self, encoded: list[Floats], earlier: list[int], tokens: list[int]) -> list[float]:
-        return self._follow(encoded, earlier, tokens)[0]
+    def chances(self, heard: _Heard, earlier: list[int], tokens: list[int]) -> list[float]:
+        logits, *_ = self._decode(heard, [*earlier, *self._prompt, *tokens])
+        chances = softmax(logits[-len(tokens) - 1 : -1, : self.tokenizer.eot], axis=-1)
+        return list(chances[np.arange(len(tokens)), tokens].tolist())
 
     def align(
-        self, encoded: list[Floats], tokens: list[int], frames: int
+        self, heard: _Heard, tokens: list[int], frames: int
     ) -> tuple[list[float], list[float]]:
-        chances, scores = self._follow(encoded, [], tokens)
+        scores = np.concatenate(heard.attention, axis=1)
         weights = softmax(scores[:, :, : max(frames // 2, 1)], axis=-1)  # (head, token, position)
         weights = (weights - weights.mean(1, keepdims=True)) / (
             weights.std(1, keepdims=True) + 1e-9
@@ -83,18 +110,17 @@ class ExportedWhisper:
         half = SMOOTHED_POSITIONS // 2
         padded = np.pad(weights[:, -len(tokens) - 1 :], ((0, 0), (0, 0), (half, half)), "reflect")
         medians = np.sort(sliding_window_view(padded, SMOOTHED_POSITIONS, axis=-1))[..., half]
-        return chances, [POSITION_SECONDS * at for at in onsets(-medians.mean(axis=0))]
+        return heard.chances, [POSITION_SECONDS * at for at in onsets(-medians.mean(axis=0))]
 
-    def _follow(
-        self, encoded: list[Floats], earlier: list[int], tokens: list[int]
-    ) -> tuple[list[float], Floats]:
-        logits, scores, _ = self._decode(encoded, [*earlier, *self._prompt, *tokens])
-        chances = softmax(logits[-len(tokens) - 1 : -1, : self.tokenizer.eot], axis=-1)
-        return chances[np.arange(len(tokens)), tokens].tolist(), scores
+    def _choose(self, logits: Floats, written: list[int]) -> tuple[int, float]:
+        """The likeliest token that may come next, and its probability."""
+        scores = logits[: self.tokenizer.eot + 1]
+        scores[self._never + (repeats(written) if written else self._never_first)] = -np.inf
+        best = int(scores.argmax())
+        return best, 1 / float(np.exp(scores - scores[best]).sum())
 
-    def _decode(
-        self, encoded: list[Floats], tokens: list[int], past: Floats | None = None
-    ) -> list[Floats]:
+    def _decode(self, heard: _Heard, tokens: list[int], past: Floats | None = None) -> list[Floats]:
+        encoded = heard.keys_and_values
         if past is None:
             heads, width, _ = encoded[0].shape
             past = np.zeros((len(encoded), heads, 0, width), np.float32)
@@ -102,6 +128,15 @@ class ExportedWhisper:
         states = self._tokens[tokens] + self._positions[first:last]
         mask = np.triu(np.full((len(tokens), last), -1e9, np.float32), first + 1)
         return run(self._decoder, states, mask, past, *encoded)
+
+
+def continuation(draft: Sequence[int], written: list[int]) -> list[int]:
+    """How the draft goes on from the place that ends as the written tokens do."""
+    if not written:  # the prompt's huge activations would leave guesses beside it little precision
+        return []
+    places = [i + 1 for i, token in enumerate(draft) if token == written[-1]]
+    at = min(places, key=lambda place: abs(place - len(written)), default=len(draft))
+    return [*draft[at : at + MOST_GUESSES]]
 
 
 def repeats(tokens: list[int]) -> list[int]:
@@ -145,7 +180,10 @@ class ConvertedWhisper:
     def window(self, seconds: float) -> float:
         return max(self._shortest_seconds, seconds + SILENCE_SECONDS)
 
-    def write(self, encoded: Any, most: int) -> tuple[list[int], float, float]:
+    def write(
+        self, encoded: Any, most: int, draft: Sequence[int] = ()
+    ) -> tuple[list[int], float, float]:
+        """CTranslate2 has no use for a draft."""
         [result] = self._model.generate(
             encoded,
             [[*self.tokenizer.sot_sequence, self.tokenizer.no_timestamps]],

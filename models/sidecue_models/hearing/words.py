@@ -55,8 +55,14 @@ class Recogniser:
 
         A name that was said is written as the wearer spelt it. `names.mark` takes nothing else.
         """
+        return self.revise(samples, timed, names, "")
+
+    def revise(
+        self, samples: Samples, timed: bool, names: WearerNames | None, draft: str
+    ) -> list[Word]:
+        """As `words`, and quicker the more of the draft is right."""
         samples = samples[:LONGEST_SAMPLES]
-        words = self._read(samples, timed, names)
+        words = self._read(samples, timed, names, draft)
         seconds, text = len(samples) / RATE, " ".join(word.text for word in words)
         fewest = FEWEST_WORDS_PER_SECOND * seconds if seconds >= SPARSE_AFTER_SECONDS else 0
         if not 0 < len(words) < fewest or (names and names.mark(text) != text):
@@ -67,8 +73,10 @@ class Recogniser:
             return [replace(w, start=w.start + shift, end=w.end + shift) for w in later]
         return words if len(words) >= fewest / 2 else []
 
-    def _read(self, samples: Samples, timed: bool, names: WearerNames | None) -> list[Word]:
-        reading = self._whisper.read(samples)
+    def _read(
+        self, samples: Samples, timed: bool, names: WearerNames | None, draft: str = ""
+    ) -> list[Word]:
+        reading = self._whisper.read(samples, draft)
         words = plain_words(self._whisper, reading, timed)
         return self._with_names(reading, words, names) if words and names and names.forms else words
 
