@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("--snr", type=float, help="add a restaurant, so many dB under the speech")
     parser.add_argument("--session", action="store_true", help="count a whole session's cues")
     parser.add_argument("--taught", action="store_true", help="another voice teaches each name")
+    parser.add_argument("--rounds", type=int, default=4, help="of the 50 names, in sentences")
     parser.add_argument("--every", type=int, default=1, help="take only every nth clip")
     parser.add_argument("--first", type=int, default=0, help="from this one, to share out a run")
     parser.add_argument("--voices", type=Path, help="Kokoro's, which `npm pack kokoro-js` holds")
@@ -61,7 +62,7 @@ def main() -> None:
     elif args.figure == "alone":
         clips = measuring.alone(args.data)[chosen]
     else:
-        clips = measuring.sentences(args.figure, voices, chosen)
+        clips = measuring.sentences(args.figure, voices, chosen, args.rounds)
     room = measuring.Room(args.data, args.snr)
 
     if args.figure == "others":

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -41,12 +42,12 @@ def alone(data: Path) -> list[Clip]:
     return [Clip(f.stem, speech.trimmed(speech.load(f)), "Alexa", "Alexa") for f in files]
 
 
-def sentences(figure: str, voices: speech.Voices, chosen: slice) -> list[Clip]:
-    """Each name once, with the sentences and the voices taken in turn."""
+def sentences(figure: str, voices: speech.Voices, chosen: slice, rounds: int) -> list[Clip]:
+    """Each name once in each round, with another sentence and another voice."""
     forms, speakers = material.TALK if figure == "talk" else material.CALLS, material.VOICES
     clips = []
-    for i, name in list(enumerate(material.NAMES))[chosen]:
-        form, voice = forms[i % len(forms)], speakers[i % len(speakers)]
+    for lap, (i, name) in list(product(range(rounds), enumerate(material.NAMES)))[chosen]:
+        form, voice = forms[(i + 2 * lap) % len(forms)], speakers[(i + 3 * lap) % len(speakers)]
         sound = voices.say(form.format(f"[[{material.NAMES[name]}]]"), voice)
         clips.append(Clip(f"{form.format(name)} ({voice})", sound, name))
     return clips
