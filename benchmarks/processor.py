@@ -12,6 +12,7 @@ import json
 from collections import Counter
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from functools import wraps
 from pathlib import Path
 from time import process_time
 from unittest.mock import patch
@@ -51,6 +52,7 @@ class Meter:
         self.aside = 0.0  # what a server would do on another thread
 
     def timing(self, stage, work):
+        @wraps(work)
         def call(*given, **named):
             began, result = process_time(), work(*given, **named)
             self.spent[stage] += process_time() - began
@@ -120,7 +122,7 @@ def main():
         for stage, model, method in [
             ("segmentation", stages.segmenter, "activity"),
             ("voices", stages.voices, "voice"),
-            ("words", stages.recogniser, "revise"),
+            ("words", stages.recogniser, "words"),
             ("frame", stages.referent.backbone, "encode"),
             ("referent", stages.referent.backbone, "read"),
         ]:

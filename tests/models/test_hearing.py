@@ -118,14 +118,14 @@ def test_the_opening_of_a_long_turn_is_read_for_a_wearer_who_has_a_name():
 
 def test_the_draft_of_a_reading_is_what_was_last_read_and_not_yet_released():
     class Revising(fakes.Recogniser):
-        def revise(self, samples, timed, names, draft):
+        def words(self, samples, timed, names, draft=""):
             drafts.append(draft)
-            return self.words(samples, timed, names)
+            return super().words(samples, timed, names)
 
     drafts = []
     listener = Listener(fakes.Segmenter(), fakes.Voices(), Revising())
     list(listener.hear(0, talk(1, (REMARK, 3.5), 1, (QUESTION, 1.5), 1)))
-    assert drafts == ["It may rain later today.", "It may rain"]
+    assert drafts == ["", "It may rain later today.", "It may rain", ""]
 
 
 def test_words_from_the_end_of_an_overlapping_turn_are_not_repeated():

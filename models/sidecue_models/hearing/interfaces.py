@@ -1,6 +1,6 @@
 """What hearing needs of each of its models. Another model is one class like these."""
 
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,13 +25,7 @@ class SpeakerEmbedding(Protocol):
 
 class Recognition(Protocol):
     def words(self, samples: Samples, timed: bool, names: WearerNames | None = None) -> list[Word]:
-        """Unless `timed`, the words of a lone sentence need no times of their own."""
+        """Unless `timed`, the words of a lone sentence need no times of their own.
 
-
-@runtime_checkable
-class Revision(Protocol):
-    """A recogniser that can also do this is given what it last made of the same speech."""
-
-    def revise(
-        self, samples: Samples, timed: bool, names: WearerNames | None, draft: str
-    ) -> list[Word]: ...
+        If it also has a parameter `draft`, that gets what it last made of the same speech.
+        """

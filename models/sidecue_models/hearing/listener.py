@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from inspect import signature
 
 import numpy as np
 
 from sidecue_models.hearing.acoustics import final_rise, loudness
 from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer, Samples
-from sidecue_models.hearing.interfaces import Recognition, Revision, Segmentation, SpeakerEmbedding
+from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
 from sidecue_models.hearing.name_spotting import SURE
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES
@@ -236,10 +237,9 @@ class Listener:
         return _Reading(stretch, origin, words)
 
     def _words(self, samples: Samples, timed: bool) -> list[Word]:
-        if self._draft and isinstance(self._recogniser, Revision):
-            draft = " ".join(word.text for word in self._draft)
-            return self._recogniser.revise(samples, timed, self.names, draft)
-        return self._recogniser.words(samples, timed, self.names)
+        read, draft = self._recogniser.words, " ".join(word.text for word in self._draft)
+        extra = {"draft": draft} if draft and "draft" in signature(read).parameters else {}
+        return read(samples, timed, self.names, **extra)
 
     def _cut(self, stretch: Stretch, reading: _Reading) -> Iterator[Speech]:
         """Release unbroken speech as far as its last finished clause."""

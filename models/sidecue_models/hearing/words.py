@@ -50,17 +50,14 @@ class Recogniser:
     def __init__(self, settings: ModelSettings, whisper: Whisper | None = None) -> None:
         self._whisper = whisper or Whisper(settings)
 
-    def words(self, samples: Samples, timed: bool, names: WearerNames | None = None) -> list[Word]:
+    def words(
+        self, samples: Samples, timed: bool, names: WearerNames | None = None, draft: str = ""
+    ) -> list[Word]:
         """Unless `timed`, the words of a lone sentence all get the whole span, to save time.
 
         A name that was said is written as the wearer spelt it. `names.mark` takes nothing else.
+        The more of the draft is right, the quicker it is.
         """
-        return self.revise(samples, timed, names, "")
-
-    def revise(
-        self, samples: Samples, timed: bool, names: WearerNames | None, draft: str
-    ) -> list[Word]:
-        """As `words`, and quicker the more of the draft is right."""
         samples = samples[:LONGEST_SAMPLES]
         words = self._read(samples, timed, names, draft)
         seconds, text = len(samples) / RATE, " ".join(word.text for word in words)
