@@ -1,5 +1,6 @@
+from dataclasses import replace
 from io import BytesIO
-from itertools import islice
+from itertools import cycle, islice
 from unittest.mock import Mock
 
 import numpy as np
@@ -103,6 +104,26 @@ def test_faces_of_30_pixels_are_found_when_they_arrive_and_then_kept(stages, sti
     seen = watch(stages, [empty] + [far] * 30, step=0.2)[-5:]
     assert [len(sighting.faces) for sighting in seen] == [3] * 5
     assert max(face.box[2] - face.box[0] for face in seen[-1].faces.values()) * 1280 < 33
+
+
+def test_a_settled_view_is_searched_seldom_and_only_a_speakers_eyes_are_read(
+    stages, still, monkeypatch
+):
+    follow, openings = stages.detectors.follow, cycle([0, 0.03])
+
+    def left_one_talks(picture, crop):
+        face = follow(picture, crop)
+        return replace(face, mouth=next(openings)) if face.x < 0.35 else face
+
+    monkeypatch.setattr(stages.detectors, "follow", left_one_talks)
+    monkeypatch.setattr(stages.detectors, "eyes", lambda picture, face: 20.0)
+    monkeypatch.setattr(stages.detectors, "search", search := Mock(wraps=stages.detectors.search))
+    seen = watch(stages, [still] * 40, step=0.1)
+    assert [[s.faces[t].eyes for t in from_left(s)] for s in (seen[10], seen[-1])] == [
+        [20, 20, 20],
+        [20, 0, 0],
+    ]
+    assert search.call_count == 4
 
 
 def test_a_deserted_view_is_not_searched_again_until_somebody_enters(stages, still, monkeypatch):

@@ -14,8 +14,10 @@ from sidecue_models.seeing.sighting import WHOLE, Box, Face, overlap
 # A face is looked for where it was if the last frame is this recent. Within the shorter time it
 # cannot have changed places with another.
 FOLLOW_SECONDS, SAME_FACE_SECONDS = 0.6, 0.25
-# Between searches of the whole frame: usually, and while a face that was lost may turn back.
-SEARCH_SECONDS, MISSING_SEARCH_SECONDS = 0.55, 0.15
+# Between searches of the whole frame: usually, while a face that was lost may turn back, and while
+# the camera stays on the people whom it has found.
+SEARCH_SECONDS, MISSING_SEARCH_SECONDS, SETTLED_SEARCH_SECONDS = 0.55, 0.15, 1.15
+PANNED = 0.05  # of the frame, which may bring another face into it
 MISSED_SECONDS = 8.0
 # The detector misses faces under a twentieth of what it is shown, so it is also shown tiles, in
 # turn. A longer sweep is cheaper, and slower to notice someone far off.
@@ -45,6 +47,7 @@ class Scanner:
         self._time = self._searched_at = self._lost_at = -math.inf
         self._most_faces = 0  # since the last was lost
         self._swept = 0.0  # tiles so far
+        self._panned = 0.0  # since the last search
 
     def scan(
         self, time: float, picture: Image.Image, small: Image.Image
@@ -56,17 +59,19 @@ class Scanner:
         if self._is_deserted(time, small):
             return [], True
         elapsed = abs(time - self._time) if picture.size == self._size else math.inf
-        shift = np.multiply(self._motion.shift(small), picture.size).tolist()
+        self._panned += math.hypot(*(moved := self._motion.shift(small)))
+        shift = np.multiply(moved, picture.size).tolist()
         is_recent = elapsed <= FOLLOW_SECONDS
         faces, lost = self._follow(picture, *shift) if is_recent else ([], self._faces)
         is_missing = len(faces) < self._most_faces and time - self._lost_at < MISSED_SECONDS
-        interval = MISSING_SEARCH_SECONDS if is_missing else SEARCH_SECONDS
+        usual = SETTLED_SEARCH_SECONDS if faces and self._panned < PANNED else SEARCH_SECONDS
+        interval = MISSING_SEARCH_SECONDS if is_missing else usual
         since_search = abs(time - self._searched_at)
         searches = bool(lost) or elapsed > SAME_FACE_SECONDS or since_search >= interval
         if searches:
             areas = [WHOLE, *self._due_tiles(picture.size, since_search, lost)]
             faces += self._follower.search(picture, areas, faces)
-            self._searched_at = time
+            self._searched_at, self._panned = time, 0.0
         if len(faces) < len(self._faces):
             self._lost_at, self._most_faces = time, len(self._faces)
         self._faces, self._time, self._size = faces, time, picture.size

@@ -23,6 +23,9 @@ KEPT_SIZE = (320, 192)
 POSE_EVERY_SECONDS = 4.0
 BODY_HOLDS_SECONDS = 15.0
 EYES_EVERY_SECONDS = 0.25  # a glance at someone lasts about a second
+# Only a speaker's eyes are weighed, so they are read only for this long after the lips have moved.
+EYES_WANTED_SECONDS = 2.0
+LIPS_MOVED, LIPS_STEP_SECONDS = 0.008, 0.3  # in face heights, between frames at most so far apart
 # While nobody speaks there are no lips to read: the time between frames with and without faces.
 QUIET_SECONDS, EMPTY_SECONDS = 0.45, 0.95
 # A level head measures differently with the shape of the face and the height of the camera: real
@@ -61,6 +64,16 @@ class _Person:
     eyes_at: float = -math.inf
     eyes: float = 0.0
     liveness: Liveness = field(default_factory=Liveness)
+    mouth: tuple[float, float] = (-math.inf, 0.0)  # when it was last seen, and how open
+    stirred_at: float = -math.inf
+
+    def may_be_speaking(self, time: float, face: Face) -> bool:
+        """It is asked at every frame. Lips that cannot be read may be moving."""
+        (seen_at, opening), self.mouth = self.mouth, (time, face.mouth)
+        is_unread = face.is_covered or abs(time - seen_at) > LIPS_STEP_SECONDS
+        if is_unread or abs(face.mouth - opening) > LIPS_MOVED:
+            self.stirred_at = time
+        return time - self.stirred_at < EYES_WANTED_SECONDS
 
     def completed(self, face: Face) -> Face:
         """The face with its body, and with its pitch taken from this person's own level."""
@@ -114,7 +127,9 @@ class Viewer:
         for track, face in faces.items():
             person = self._people[track]
             person.liveness.add(time, face, picture.height)
-            if self._follower and time - person.eyes_at >= EYES_EVERY_SECONDS:
+            if not person.may_be_speaking(time, face):
+                person.eyes = 0.0
+            elif self._follower and time - person.eyes_at >= EYES_EVERY_SECONDS:
                 person.eyes, person.eyes_at = self._follower.eyes(picture, face), time
         faces = {track: self._people[track].completed(face) for track, face in faces.items()}
         still = frozenset(n for n, person in self._people.items() if person.liveness.is_still)
