@@ -52,6 +52,19 @@ def test_voices_keep_their_labels_without_a_camera_and_none_is_the_wearer():
     assert [table.say(p, decibels=-5 * p) for p in (1, 2, 1, 3, 2, 1)] == [1, 2, 1, 3, 2, 1]
 
 
+@pytest.mark.parametrize(("second_voice", "labels"), [(2, [1, 2]), (1, [1, 1])])
+def test_a_label_is_split_only_if_it_holds_two_voices(second_voice, labels):
+    table, elsewhere = Table(), Table()
+    for _ in range(3):
+        table.say(1)
+    for _ in range(2):
+        elsewhere.say(second_voice)
+        table.directory.find(1).learn([elsewhere.last.evidence])
+    assert table.say(1) == 1
+    assert len(table.directory.present) == 1 + len({*labels})
+    assert [table.say(1), table.say(second_voice)] == labels
+
+
 def test_speech_under_somebody_is_not_theirs_though_it_sounds_like_them():
     table = Table()
     assert [table.say(p) for p in (1, 2, 1)] == [1, 2, 1]

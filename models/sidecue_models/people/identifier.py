@@ -18,6 +18,7 @@ from sidecue_models.fitted import FOLDER
 from sidecue_models.fitted.trees import Features, Trees
 from sidecue_models.hearing.speech import Speech
 from sidecue_models.people.directory import Directory
+from sidecue_models.people.halving import lesser_half
 from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.person import Evidence, Person
 from sidecue_models.people.speaker_features import speaker_features
@@ -29,6 +30,7 @@ SURE_TO_LEARN = 0.6
 SURE_TO_MOVE = 0.7  # a whole voice, to another person
 SURE_TO_NUMBER = 0.6  # that a voice with no face is nobody else's
 LEARN_SECONDS, NUMBER_SECONDS = 0.5, 1.4  # the least speech for those two
+SURE_TO_SPLIT = 0.9  # that some of a label's speech is another's; with less, one voice may split
 BOTH_FIT = 0.3  # the least chance for each of a voice and a face that may be one person
 SAVED_SECONDS = 3.0  # what a saved voice counts for, since it was heard in another room
 KEPT_STRETCHES = 64  # for the wearer to correct
@@ -107,6 +109,9 @@ class Identifier:
         if twin := self._most_alike(person):  # they may have been heard before, as somebody else
             found_as, more = self._reconsider(twin)
             person, merges = person if person in directory.people else found_as, merges + more
+        if parted := self._split(person):
+            is_theirs, (parted, more) = said in parted.samples, self._reconsider(parted)
+            person, merges = parted if is_theirs else person, merges + more
         wearer = max(found.wearer, found.chance) if person is directory.wearer else found.wearer
         return replace(found, person=person, wearer=wearer, merges=merges)
 
@@ -184,6 +189,28 @@ class Identifier:
         other.last = person.last
         person.unlearn(samples)
         return other, []
+
+    def _split(self, person: Person) -> Person | None:
+        """One early mistake can put two voices under a label that has no face to correct it. Gives
+        the lesser voice, as a new person. The turns that have been reported keep their label."""
+        directory = self.directory
+        if person.tracks or person.is_certain or person not in directory.people[1:]:
+            return None
+        leaving = lesser_half(person.samples)
+        if sum(said.voice.seconds for said in leaving if said.voice) < NUMBER_SECONDS:
+            return None
+        rest = replace(person, samples=person.samples.copy())
+        rest.unlearn(leaving)
+        people = [rest if other is person else other for other in directory.people]
+        chances = self._chances(Evidence.pooled(leaving), [*people, Person()])
+        if 1 - chances[people.index(rest)] < SURE_TO_SPLIT:
+            return None
+        person.unlearn(leaving)
+        person.last = person.last or person.samples[-1]
+        parted = directory.add()
+        parted.learn(leaving)
+        parted.last, parted.is_ignored = leaving[-1], person.is_ignored
+        return parted
 
     def _most_alike(self, person: Person) -> Person | None:
         if (own := person.voice) is None:
