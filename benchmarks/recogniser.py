@@ -16,7 +16,8 @@ import soundfile
 from livekit import FEWEST_WORDS, Word, plain, scored, utterances
 
 from sidecue_models.hearing.audio_buffer import RATE
-from sidecue_models.hearing.listener import LEAD_SECONDS, REREAD_SECONDS, TAIL_SECONDS
+from sidecue_models.hearing.listener import REREAD_SECONDS
+from sidecue_models.hearing.reader import LEAD_SECONDS, TAIL_SECONDS
 from sidecue_models.hearing.whisper import Whisper, converted
 from sidecue_models.settings import ModelSettings
 

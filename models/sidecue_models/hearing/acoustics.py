@@ -13,6 +13,7 @@ Array = NDArray[np.float32]
 
 MEL_BANDS, MEL_WINDOW, MEL_HOP = 40, 400, 160
 LOUDNESS_HOP = RATE // 50
+LULL = 0.3  # of the level of the speech, or 10 dB under it
 PITCH_WINDOW, PITCH_HOP = 640, 320
 SHORTEST_PERIOD, LONGEST_PERIOD = RATE // 450, RATE // 65
 VOICED = 0.45  # the autocorrelation at the period, against 1 for a pure tone
@@ -41,6 +42,13 @@ def loudness(samples: Samples) -> Array:
     """The root mean square of each 20 ms."""
     frames = samples[: len(samples) // LOUDNESS_HOP * LOUDNESS_HOP].reshape(-1, LOUDNESS_HOP)
     return np.asarray(frames.std(axis=1), np.float32)
+
+
+def lull_seconds(samples: Samples) -> float:
+    """For how long, at its end, the sound has stayed far under its own level."""
+    newest_first = loudness(samples[::-1])
+    is_loud = newest_first >= LULL * np.sqrt(np.sum(newest_first**2) / max(len(newest_first), 1))
+    return LOUDNESS_HOP / RATE * int(np.append(is_loud, True).argmax())
 
 
 def pitches(samples: Samples) -> Array:

@@ -1,23 +1,20 @@
 """One session's hearing: samples in; speech out, cut into clauses."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from inspect import signature
+from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
-from sidecue_models.hearing.acoustics import final_rise, loudness
+from sidecue_models.hearing.acoustics import final_rise, loudness, lull_seconds
 from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer, Samples
 from sidecue_models.hearing.interfaces import Recognition, Segmentation, SpeakerEmbedding
 from sidecue_models.hearing.name_spotting import SURE
 from sidecue_models.hearing.names import WearerNames
+from sidecue_models.hearing.pacing import may_have_paused, may_rest
+from sidecue_models.hearing.reader import TAIL_SECONDS, StretchReader, StretchReading
 from sidecue_models.hearing.segmentation import WINDOW_SAMPLES
-from sidecue_models.hearing.speaker_activity import (
-    HOP_SAMPLES,
-    PAUSE_SAMPLES,
-    SpeakerActivity,
-    Stretch,
-)
+from sidecue_models.hearing.speaker_activity import HOP_SAMPLES, SpeakerActivity, Stretch
 from sidecue_models.hearing.speech import (
     CUT_ANYWHERE_SECONDS,
     Activity,
@@ -27,17 +24,9 @@ from sidecue_models.hearing.speech import (
     finished_words,
     is_finished,
     sentences,
-    without_repeat,
 )
 from sidecue_models.hearing.words import Word
 
-# Kept from before the onset, where a name's first sound may lie. After a lull there is room for
-# more, which a soft "h" needs.
-LEAD_SECONDS, LEAD_AFTER_LULL_SECONDS = 0.15, 0.35
-TAIL_SECONDS = 0.12
-# Words are read as soon as the tail is in, a hop before the pause is sure. They stand if neither
-# end of the stretch then moves by more than this.
-EARLY_SLACK_SECONDS = 0.07
 UNDER_WAY_SECONDS = 0.8
 # Unbroken speech is read after this long, and again at intervals, to find a clause that has ended.
 FIRST_READ_SECONDS, REREAD_SECONDS = 2.0, 0.9
@@ -46,27 +35,16 @@ OPENING_SECONDS, NEW_TURN_LULL_SECONDS = 0.95, 1.0
 # A sentence that is cut short by a pause carries on, if the same voice does within this time. It is
 # then read again whole, so a long one does not.
 HESITATION_SECONDS, LONGEST_HELD_SECONDS = 0.6, 3.0
-# The segmenter is the one model that never rests. Only a pause is urgent, so until the sound falls
-# to this share of the speaker's level, it reads at every third hop.
-LAZY_HOPS, HUSH = 3, 0.4
-# Once nobody has spoken for a while, it reads only every four seconds until the level rises.
-# Speech whose loudest moments do not raise the level so far is lost in the noise anyway.
-IDLE_SECONDS, IDLE_HOPS, STIR = 3.0, 34, 1.5
+# In real talk the segmenter often runs on through a second of silence, so the level is watched too.
+# A lull of the first length ends a question, and one of the second any other finished sentence.
+LULL_SECONDS, LONG_LULL_SECONDS = 0.2, 0.3
+LONGEST_LULL_SECONDS = 1.2  # what seems a longer one may be somebody who is further away
+DECAY_SECONDS = 0.06  # a word goes on so long after its level has fallen
 TELLING_HOPS = 8  # the quiet is still reported, for an enrolment that is waiting on it
-GHOST_SECONDS = 0.5  # anything shorter that the segmenter finds only in hindsight is an echo
+# What the segmenter finds only so long afterwards is an echo, if it is short or under other speech.
+GHOST_SECONDS, HINDSIGHT_SECONDS = 0.5, 1.5
 SLIVER_SECONDS = 0.3  # so little, straight after a turn has closed, is that turn's last sound
 GAP_SECONDS = 0.25  # timestamps may jitter by this much; more means that sound was lost
-
-
-@dataclass(frozen=True)
-class _Reading:
-    stretch: Stretch
-    origin: float  # what the words' times count from
-    words: list[Word]
-
-    def fits(self, stretch: Stretch) -> bool:
-        moved = max(abs(stretch.start - self.stretch.start), abs(stretch.end - self.stretch.end))
-        return moved <= EARLY_SLACK_SECONDS
 
 
 class Listener:
@@ -128,21 +106,17 @@ class Listener:
         self._unread_hops = 0
         self._announced = self._is_held = False
         self._read_at = -np.inf
-        self._cut_at: float | None = None
-        self._early: _Reading | None = None
-        self._last: _Reading | None = None  # the newest one released
-        self._draft: list[Word] = []  # what has been read and not yet released
+        self._reader = StretchReader(self._recogniser, self._audio)
+        self._unbroken: StretchReading | None = None  # the newest of speech that goes on
 
     def _segment(self) -> bool:
         """Run the segmenter, unless it may rest for this hop."""
         self._unread_hops = hops = self._unread_hops + 1
-        now, newest = self._audio.end, self._audio.last(min(hops, LAZY_HOPS) * HOP_SAMPLES)
-        is_idle = now - max(self._audio.start, self._speakers.spoken_until) > IDLE_SECONDS
-        is_idle = is_idle and loudness(newest).max() <= STIR * self._audio.last(3 * RATE).std()
-        if hops < (IDLE_HOPS if is_idle else LAZY_HOPS) and not self._may_have_paused():
+        if may_rest(self._audio, self._speakers, hops):
             return False
         self._unread_hops = 0
-        self._speakers.update(now, self._segmenter.activity(self._audio.last(WINDOW_SAMPLES)), hops)
+        activity = self._segmenter.activity(self._audio.last(WINDOW_SAMPLES))
+        self._speakers.update(self._audio.end, activity, hops)
         return True
 
     def _hop(self) -> Iterator[Speech]:
@@ -152,7 +126,7 @@ class Listener:
                 continue
             reading = self._reading(stretch, whole=True)
             if self._may_carry_on(stretch, reading):
-                self._early = reading
+                self._reader.early = reading
                 if not self._is_held:
                     self._is_held = True
                     self._speakers.bridge(stretch, HESITATION_SECONDS)
@@ -160,7 +134,7 @@ class Listener:
                 return
             yield from self._release(stretch, reading)
         self._is_held = False
-        for under in self._speakers.overlapped(stretch):
+        for under in filterfalse(self._is_hindsight, self._speakers.overlapped(stretch)):
             if stretch and under.end > self._speakers.released:
                 yield self._speech(stretch)  # first, so that it is known whom they spoke under
             yield self._speech(under, (Clause(under.start, under.end, ""),))
@@ -171,8 +145,11 @@ class Listener:
         """Speech that is under way."""
         now, length = self._audio.end, stretch.end - stretch.start
         if now - stretch.end > 0.1:  # a pause may have begun
-            if now - stretch.end >= TAIL_SECONDS and self._may_have_paused(TAIL_SECONDS):
-                self._early = self._reading(stretch, whole=True)
+            has_tail = now - stretch.end >= TAIL_SECONDS
+            if has_tail and may_have_paused(self._audio, self._speakers, TAIL_SECONDS):
+                self._reader.early = self._reading(stretch, whole=True)
+        elif paused := self._before_lull(stretch):
+            yield from self._wait_in_lull(stretch, paused)
         elif length >= FIRST_READ_SECONDS and now - self._read_at >= REREAD_SECONDS:
             self._read_at = now
             yield from self._cut(stretch, self._reading(stretch, whole=False))
@@ -184,6 +161,27 @@ class Listener:
                 self._announced = True
                 yield self._speech(stretch, so_far=self._opening(stretch))
 
+    def _before_lull(self, stretch: Stretch) -> Stretch | None:
+        """The stretch as far as its sound went, if that has now stopped."""
+        now = self._audio.end
+        end = self._sound_ends(stretch.start, now) + DECAY_SECONDS
+        if not LULL_SECONDS <= now - end < LONGEST_LULL_SECONDS or self._is_rest_of_lull(stretch):
+            return None
+        return (
+            replace(stretch, end=end, closed=True) if end > stretch.start + GHOST_SECONDS else None
+        )
+
+    def _wait_in_lull(self, stretch: Stretch, paused: Stretch) -> Iterator[Speech]:
+        is_news, now = not self._reader.has_read(paused), self._audio.end
+        reading, self._read_at = self._reading(paused, whole=True), now
+        is_long = now - paused.end >= LONG_LULL_SECONDS
+        if reading.text.endswith("?") or (is_long and reading.words and is_finished(reading.words)):
+            yield from self._release(paused, reading, whole=False)
+            return
+        self._reader.early = reading
+        if is_news:
+            yield self._speech(stretch, so_far=reading.words)
+
     def _opening(self, stretch: Stretch) -> list[Word]:
         """Half a sentence is read less well, so a name that is not sure waits for the rest."""
         words = self._reading(stretch, whole=True).words
@@ -191,12 +189,12 @@ class Listener:
         return [] if self.names and self.names.mark(doubtful) != doubtful else words
 
     def _may_open_with_a_name(self, stretch: Stretch) -> bool:
-        last = self._last.stretch if self._last else None
+        last = self._reader.last.stretch if self._reader.last else None
         goes_on = last and last.lane == stretch.lane
         is_new = not goes_on or stretch.start - self._speakers.released > NEW_TURN_LULL_SECONDS
         return bool(is_new and self.names and self.names.hint and not self.is_hurried)
 
-    def _may_carry_on(self, stretch: Stretch, reading: _Reading) -> bool:
+    def _may_carry_on(self, stretch: Stretch, reading: StretchReading) -> bool:
         is_short = stretch.end - stretch.start < LONGEST_HELD_SECONDS
         is_recent = self._audio.end - stretch.end < HESITATION_SECONDS
         is_unanswered = self._speakers.spoken_until <= stretch.end
@@ -205,45 +203,40 @@ class Listener:
     def _is_leftover(self, stretch: Stretch) -> bool:
         """Whisper makes up a sentence for such a scrap."""
         length = stretch.end - stretch.start
-        follows = self._cut_at is None and stretch.start - self._speakers.released < 0.05
-        is_late = self._audio.end - stretch.end > 2
+        follows = self._reader.cut_at is None and stretch.start - self._speakers.released < 0.05
+        is_ghost = length < GHOST_SECONDS and self._is_hindsight(stretch)
         # The segmenter may take a turn's first word for another voice's too. That turn has it.
         is_sliver = length < SLIVER_SECONDS and (follows or stretch.overlapped > 0.5)
-        return is_sliver or (length < GHOST_SECONDS and is_late)
+        return is_sliver or is_ghost or self._is_rest_of_lull(stretch)
 
-    def _may_have_paused(self, seconds: float = PAUSE_SAMPLES / RATE) -> bool:
-        if (stretch := self._speakers.current()) is None:
+    def _is_hindsight(self, stretch: Stretch) -> bool:
+        return self._audio.end - stretch.end > HINDSIGHT_SECONDS
+
+    def _sound_ends(self, start: float, end: float) -> float:
+        return end - lull_seconds(self._audio.between(start, end))
+
+    def _is_rest_of_lull(self, stretch: Stretch) -> bool:
+        """Whether it holds nothing but the lull that ended the last turn."""
+        last = self._reader.last if self._reader.resumes(stretch) else None
+        if not (last and last.stretch.closed) or stretch.end - stretch.start > LONGEST_LULL_SECONDS:
             return False
-        spoken = self._audio.between(stretch.start, stretch.end)
-        newest = self._audio.last(round(seconds * RATE))
-        return not len(spoken) or newest.std() < HUSH * spoken.std()
+        return self._sound_ends(last.stretch.start, stretch.end) < stretch.start + TAIL_SECONDS
 
-    def _reading(self, stretch: Stretch, whole: bool) -> _Reading:
-        early, self._early = self._early, None
-        if whole and early and early.fits(stretch):
-            return early
-        resumed = self._cut_at is not None and stretch.start - self._cut_at < 0.05
-        lull = stretch.start - self._speakers.released - TAIL_SECONDS
-        lead = 0.03 if resumed else min(max(lull, LEAD_SECONDS), LEAD_AFTER_LULL_SECONDS)
-        origin = max(self._audio.start, stretch.start - lead)
-        samples = self._audio.between(origin, stretch.end + TAIL_SECONDS)
+    def _reading(self, stretch: Stretch, whole: bool) -> StretchReading:
         try:
-            words = self._draft = self._words(samples, timed=not whole)
+            return self._reader.read(stretch, whole, self.names, self._speakers.released)
         except Exception:
             self._speakers.release(stretch.end, stretch.lane)  # or it would fail again at every hop
             raise
-        if self._last and stretch.start < self._last.stretch.end - TAIL_SECONDS:
-            words = without_repeat(words, self._last.words)
-        return _Reading(stretch, origin, words)
 
-    def _words(self, samples: Samples, timed: bool) -> list[Word]:
-        read, draft = self._recogniser.words, " ".join(word.text for word in self._draft)
-        extra = {"draft": draft} if draft and "draft" in signature(read).parameters else {}
-        return read(samples, timed, self.names, **extra)
-
-    def _cut(self, stretch: Stretch, reading: _Reading) -> Iterator[Speech]:
+    def _cut(self, stretch: Stretch, reading: StretchReading) -> Iterator[Speech]:
         """Release unbroken speech as far as its last finished clause."""
         words, end = reading.words, stretch.end
+        before, self._unbroken = self._unbroken, reading
+        if before and words and is_finished(words) and before.text == reading.text:
+            # Laughter or noise holds the stretch open, and nothing has been said since.
+            yield from self._release(replace(stretch, end=before.stretch.end), before, whole=False)
+            return
         if count := finished_words(words, end - stretch.start):
             end = min(end, reading.origin + words[count].start)
         if end - stretch.start < 0.3 or not count:
@@ -252,18 +245,21 @@ class Listener:
                 return
             end, count = stretch.end, len(words)
         cut = replace(stretch, end=end)
-        yield from self._release(cut, _Reading(cut, reading.origin, words[:count]), whole=False)
+        yield from self._release(
+            cut, StretchReading(cut, reading.origin, words[:count]), whole=False
+        )
 
-    def _release(self, stretch: Stretch, reading: _Reading, whole: bool = True) -> Iterator[Speech]:
+    def _release(
+        self, stretch: Stretch, reading: StretchReading, whole: bool = True
+    ) -> Iterator[Speech]:
         start, end = max(stretch.start, self._audio.start), stretch.end
         self._speakers.release(end, stretch.lane)
         self._announced = self._is_held = False
-        self._cut_at, self._last = None if whole else end, reading
-        self._draft = [] if whole else self._draft[len(reading.words) :]
-        if end > start and (
-            clauses := sentences(reading.words, reading.origin, start - stretch.buried, end)
-        ):
-            yield self._speech(replace(stretch, start=start, closed=whole), clauses)
+        self._reader.release(reading, cut_at=None if whole else end)
+        self._unbroken, closed = None, whole or stretch.closed
+        clauses = sentences(reading.words, reading.origin, start - stretch.buried, end)
+        if end > start and clauses:
+            yield self._speech(replace(stretch, start=start, closed=closed), clauses)
 
     def _speech(
         self, stretch: Stretch, clauses: tuple[Clause, ...] = (), so_far: Sequence[Word] = ()
