@@ -116,10 +116,14 @@ class Assessed(Heard):
     @property
     def threshold(self) -> float:
         """The more surely it waits for the wearer, the more it costs to miss it."""
-        if self.is_under_way:
-            return thresholds.UNDER_WAY
+        if self.is_under_way:  # half a sentence does not show whether a name in it is a call
+            return _between(thresholds.UNDER_WAY, thresholds.WAITING_UNDER_WAY, self.waits)
         waits = 1 if self.names_wearer else self.waits  # a call waits for their attention
-        return thresholds.WAITING + (thresholds.TELLING - thresholds.WAITING) * (1 - waits)
+        return _between(thresholds.TELLING, thresholds.WAITING, waits)
+
+
+def _between(first: float, last: float, share: float) -> float:
+    return first + (last - first) * share
 
 
 def _excluding(chance: float, rival: float) -> float:

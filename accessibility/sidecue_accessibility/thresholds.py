@@ -1,10 +1,11 @@
 """Every number that decides whether a cue is given."""
 
 # How sure Sidecue must be. Raising one gives fewer wrong cues, and misses more right ones.
-# `benchmarks/cues.py` prints what raising or lowering the first three does.
+# `benchmarks/cues.py` prints what raising or lowering the first four does.
 WAITING = 0.58  # for a turn that surely waits for something from the wearer,
 TELLING = 0.8  # and for one that surely does not
-UNDER_WAY = 0.85  # the turn will be weighed again at its end, so nothing is lost by waiting
+# The same two for speech that is under way. It will be weighed again, so only time is lost.
+WAITING_UNDER_WAY, UNDER_WAY = 0.7, 0.85
 # For callers that give the policy the referent model's answer, without the cue model's.
 QUESTION, NAME, STATEMENT = 0.35, 0.6, 0.75
 MENTIONED = 0.6

@@ -167,7 +167,14 @@ def test_the_cue_models_answer_takes_the_place_of_the_rules_on_words():
     assert kind_of(assessed(likely, waits=0.99)) == "question"
     assert kind_of(assessed(likely, waits=0.01), CuePolicy()) is None
     assert kind_of(assessed(0.99, waits=0.01)) == "addressed"
-    assert kind_of(assessed(likely, waits=0.99, is_under_way=True), CuePolicy()) is None
+
+
+@pytest.mark.parametrize(
+    ("chance", "waits", "kind"),
+    [(0.65, 0.99, None), (0.75, 0.99, "question"), (0.82, 0.01, None), (0.9, 0.01, "addressed")],
+)
+def test_speech_under_way_must_be_surer_and_less_so_if_it_asks(chance, waits, kind):
+    assert kind_of(assessed(chance, waits, is_under_way=True), CuePolicy()) == kind
 
 
 def test_someone_may_be_the_player_who_was_just_cued():
