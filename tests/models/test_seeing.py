@@ -14,7 +14,7 @@ from sidecue_models.people.players import colour
 from sidecue_models.referent.frames import FRAME_SIZE, marks_of, prompted_frames
 from sidecue_models.referent.style import Style
 from sidecue_models.seeing.liveness import STILL_SECONDS, Liveness
-from sidecue_models.seeing.motion import CameraMotion
+from sidecue_models.seeing.motion import CameraMotion, in_grey
 from sidecue_models.seeing.sighting import Face
 from sidecue_models.seeing.sighting_buffer import SightingBuffer
 from sidecue_models.seeing.viewer import Viewer, decode
@@ -92,8 +92,8 @@ def test_known_faces_are_followed_through_a_pan_with_few_searches(stages, still,
 
 
 def test_the_cameras_motion_is_measured(still):
-    (motion := CameraMotion()).shift(still)
-    moved = motion.shift(still.rotate(0, translate=(-96, 27)))
+    (motion := CameraMotion()).shift(in_grey(still))
+    moved = motion.shift(in_grey(still.rotate(0, translate=(-96, 27))))
     assert moved == pytest.approx((-0.1, 0.05), abs=0.01)
 
 
@@ -124,6 +124,22 @@ def test_a_settled_view_is_searched_seldom_and_only_a_speakers_eyes_are_read(
         [20, 0, 0],
     ]
     assert search.call_count == 4
+
+
+def test_a_listeners_face_is_measured_in_every_other_frame(stages, still, monkeypatch):
+    follow, openings, measured = stages.detectors.follow, cycle([0, 0.03]), []
+
+    def left_one_talks(picture, crop):
+        measured.append((face := follow(picture, crop)).x < 0.35)
+        return replace(face, mouth=next(openings)) if measured[-1] else face
+
+    monkeypatch.setattr(stages.detectors, "follow", left_one_talks)
+    viewer = Viewer(stages.detectors)
+    for i in range(40):
+        if i == 20:
+            measured.clear()
+        seen = viewer.see(i / 10, still.rotate(0, translate=(-i, 0)))
+    assert (measured.count(True), measured.count(False), len(seen.faces)) == (20, 2 * 10, 3)
 
 
 def test_a_deserted_view_is_not_searched_again_until_somebody_enters(stages, still, monkeypatch):

@@ -14,7 +14,6 @@ from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 STEP_SECONDS = 0.08  # between the frames compared, so that a faster camera measures the same
 FEWEST_STEPS, ENOUGH_STEPS = 3, 8
-STEADY_DEGREES = 8  # a mouth that changes with a turn of the head has not spoken
 # A logistic fit on voiced re-enactments of IS1006b, rounded. From frame to frame a speaking mouth's
 # gap changes by 0.01 face heights and a listening one's by 0.002, but the mesh of a turned head
 # jitters nearly as much as speech. Moving in time with the sound tells the two apart.
@@ -50,8 +49,7 @@ def watch(lookback: SightingBuffer, speech: Speech) -> Glimpse:
         louder = level(after) - level(before)
         for track in before.faces.keys() & after.faces.keys():
             a, b = before.faces[track], after.faces[track]
-            is_steady = math.hypot(a.yaw - b.yaw, a.pitch - b.pitch) < STEADY_DEGREES
-            if is_steady and not (a.is_covered or b.is_covered):
+            if b.is_steady_since(a) and not (a.is_covered or b.is_covered):
                 steps.setdefault(track, []).append((b.mouth - a.mouth, louder, abs(b.yaw)))
     lips = {track: _evidence(seen) for track, seen in steps.items() if len(seen) >= FEWEST_STEPS}
     turned = [face.is_towards_camera for sighting in span for face in sighting.faces.values()]

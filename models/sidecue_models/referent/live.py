@@ -27,7 +27,7 @@ from sidecue_models.trace import NO_PICTURE
 # results are the same however the threads run, unless the session is hurried.
 _AHEAD = ThreadPoolExecutor(thread_name_prefix="ahead")
 # A frame costs more than the rest of a turn. It shows who sits where, which is slow to change.
-FRAME_HOLDS_SECONDS = 8.0
+FRAME_HOLDS_SECONDS = 20.0
 
 
 @dataclass

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+Grey = NDArray[np.float32]
+
 WIDTH, HEIGHT = 160, 96
 WINDOW = np.outer(np.hanning(HEIGHT), np.hanning(WIDTH)).astype(np.float32)
 CHANGED_LEVELS = 10  # of 255, in any one cell. A face of 30 pixels in 1280 covers a dozen cells
@@ -13,10 +15,9 @@ class CameraMotion:
     def __init__(self) -> None:
         self._spectrum: NDArray[np.complexfloating] | None = None
 
-    def shift(self, picture: Image.Image) -> tuple[float, float]:
+    def shift(self, grey: Grey) -> tuple[float, float]:
         """To the right and downwards since the last picture, in its widths and heights. It is
         found by phase correlation."""
-        grey = _grey(picture)
         before, self._spectrum = self._spectrum, np.fft.rfft2((grey - grey.mean()) * WINDOW)
         if before is None:
             return 0, 0
@@ -29,17 +30,16 @@ class CameraMotion:
 
 class Stillness:
     def __init__(self) -> None:
-        self._view: NDArray[np.float32] | None = None
+        self._view: Grey | None = None
         self._since = 0.0
 
-    def since(self, time: float, picture: Image.Image) -> float:
+    def since(self, time: float, grey: Grey) -> float:
         """When the view began to look as it does. Slow changes add up, and then count."""
-        grey = _grey(picture)
         if self._view is None or np.abs(grey - self._view).max() > CHANGED_LEVELS:
             self._view, self._since = grey, time
         return self._since
 
 
-def _grey(picture: Image.Image) -> NDArray[np.float32]:
+def in_grey(picture: Image.Image) -> Grey:
     small = picture.convert("L").resize((WIDTH, HEIGHT), Image.Resampling.BOX, reducing_gap=1)
     return np.asarray(small, np.float32)

@@ -1,6 +1,7 @@
 """What one camera frame showed. Places are fractions of its width and height."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from PIL import Image
 
@@ -12,6 +13,7 @@ MARGIN = 1.5  # a face's crop, in face sizes; the mesh was trained on such
 # On the training faces, heads turned by 0, 15, 30 and 60 degrees measure 0, 13, 25 and 43 (each
 # give or take 6), and heads lowered by 15 and 30 degrees measure -5 and -14.
 CAMERA_YAW, NEAR_YAW, NEIGHBOUR_YAW, DOWN_PITCH = 10, 18, 35, -10
+STEADY_DEGREES = 8  # a mouth that changes with a turn of the head has not spoken
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,19 @@ class Face:
     @property
     def x(self) -> float:
         return (self.box[0] + self.box[2]) / 2
+
+    def is_steady_since(self, before: "Face") -> bool:
+        return math.hypot(self.yaw - before.yaw, self.pitch - before.pitch) < STEADY_DEGREES
+
+    def moved(self, dx: float, dy: float, size: tuple[int, int]) -> "Face":
+        """By these shares of a picture of this size."""
+        (left, top, right, bottom), crop = self.box, self.crop
+        return replace(
+            self,
+            box=(left + dx, top + dy, right + dx, bottom + dy),
+            keypoints={name: (x + dx, y + dy) for name, (x, y) in self.keypoints.items()},
+            crop=crop and replace(crop, x=crop.x + dx * size[0], y=crop.y + dy * size[1]),
+        )
 
     @property
     def is_towards_camera(self) -> bool:

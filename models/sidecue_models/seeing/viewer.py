@@ -26,6 +26,7 @@ EYES_EVERY_SECONDS = 0.25  # a glance at someone lasts about a second
 # Only a speaker's eyes are weighed, so they are read only for this long after the lips have moved.
 EYES_WANTED_SECONDS = 2.0
 LIPS_MOVED, LIPS_STEP_SECONDS = 0.008, 0.3  # in face heights, between frames at most so far apart
+CALM_SECONDS = 1.0  # lips that have been still for so long are a listener's
 # While nobody speaks there are no lips to read: the time between frames with and without faces.
 QUIET_SECONDS, EMPTY_SECONDS = 0.45, 0.95
 # A level head measures differently with the shape of the face and the height of the camera: real
@@ -64,16 +65,23 @@ class _Person:
     eyes_at: float = -math.inf
     eyes: float = 0.0
     liveness: Liveness = field(default_factory=Liveness)
-    mouth: tuple[float, float] = (-math.inf, 0.0)  # when it was last seen, and how open
+    seen_at: float = -math.inf
+    face: Face | None = None
     stirred_at: float = -math.inf
 
     def may_be_speaking(self, time: float, face: Face) -> bool:
         """It is asked at every frame. Lips that cannot be read may be moving."""
-        (seen_at, opening), self.mouth = self.mouth, (time, face.mouth)
-        is_unread = face.is_covered or abs(time - seen_at) > LIPS_STEP_SECONDS
-        if is_unread or abs(face.mouth - opening) > LIPS_MOVED:
+        before = self.face if abs(time - self.seen_at) <= LIPS_STEP_SECONDS else None
+        self.seen_at, self.face = time, face
+        is_unread = before is None or face.is_covered
+        if is_unread or (
+            before and face.is_steady_since(before) and abs(face.mouth - before.mouth) > LIPS_MOVED
+        ):
             self.stirred_at = time
         return time - self.stirred_at < EYES_WANTED_SECONDS
+
+    def is_calm(self, time: float) -> bool:
+        return time - self.stirred_at > CALM_SECONDS
 
     def completed(self, face: Face) -> Face:
         """The face with its body, and with its pitch taken from this person's own level."""
@@ -107,7 +115,9 @@ class Viewer:
     def see(self, time: float, picture: Image.Image) -> Sighting:
         small = scaled(picture)
         if self._scanner:
-            found, were_followed = self._scanner.scan(time, picture, small)
+            people = enumerate(map(self._people.get, self._tracks))
+            calm = [place for place, person in people if person and person.is_calm(time)]
+            found, were_followed = self._scanner.scan(time, picture, small, calm)
         else:
             found, were_followed = self._detectors.faces(picture), False
         boxes = [face.box for face in found]
