@@ -29,6 +29,9 @@ from sidecue_models.people.identifier import SpeakerModel
 from sidecue_models.people.players import WEARER
 from sidecue_models.settings import ModelSettings
 
+# Where the hops happen to fall moves the error by several points, so each clip is heard four times.
+SKIPPED_SAMPLES = (0, 470, 940, 1410)
+
 
 def ratio(pairs: list[tuple[float, float]]) -> str:
     """Each recording gives its seconds of a part, and of the whole."""
@@ -38,18 +41,21 @@ def ratio(pairs: list[tuple[float, float]]) -> str:
     return f"{part / whole:.1%} ({low:.1%} to {high:.1%}) of {whole:.0f} s in {len(pairs)}"
 
 
-def diarization(scenes: dict[str, tuple[list[dict], list[dict]]]) -> None:
+def diarization(scenes: dict[str, list[list[dict]]]) -> None:
+    """Each recording has its true turns, and then the turns of each time that it was heard."""
     seconds, extra = [], Counter()
-    for name, (truth, told) in scenes.items():
-        seconds.append(parts := errors(truth, told))
-        people, labels = (len({t["speaker"] for t in turns} - {None}) for turns in (truth, told))
-        extra[max(0, labels - people)] += 1
-        print(f"  {name:<26}{parts['diarization error rate']:.3f}, {labels} labels for {people}")
+    for name, (truth, *hearings) in scenes.items():
+        found = [errors(truth, told) for told in hearings]
+        seconds.append({key: np.mean([each[key] for each in found]) for key in (*PARTS, "total")})
+        people, *labels = (len({t["speaker"] for t in each} - {None}) for each in scenes[name])
+        extra.update(max(0, count - people) for count in labels)
+        rates = " ".join(f"{each['diarization error rate']:.3f}" for each in found)
+        print(f"  {name:<26}{rates}, {labels} labels for {people}")
     pairs = [(sum(each[part] for part in PARTS), each["total"]) for each in seconds]
     print(f"  Diarization error: {ratio(pairs)}")
     for part in PARTS:
         print(f"    {part}: {ratio([(each[part], each['total']) for each in seconds])}")
-    print(f"  Recordings by their number of labels too many: {dict(sorted(extra.items()))}")
+    print(f"  Hearings by their number of labels too many: {dict(sorted(extra.items()))}")
 
 
 def wearer_shares(scenes: list[tuple[Take, list[trace.Record]]], model: SpeakerModel) -> None:
@@ -94,11 +100,14 @@ def main() -> None:
     def read(path: Path, samples: Callable[[], Samples]) -> list[trace.Record]:
         return list(trace.read_records(other.reheard(path, samples) if other else path))
 
-    real = {name: read(heard(name), partial(sound, name)) for name in (*ami_clips(), game.FILE)}
+    def hearings(name: str) -> list[list[trace.Record]]:
+        return [read(heard(name, skipped), partial(sound, name)) for skipped in SKIPPED_SAMPLES]
+
     print("Real meetings")
-    diarization({name: (true, turns_of(real[name], model)) for name, true in ami_clips().items()})
+    told = {name: [turns_of(each, model) for each in hearings(name)] for name in ami_clips()}
+    diarization({name: [true, *told[name]] for name, true in ami_clips().items()})
     print("A real game of five players and a narrator")
-    game.report(real[game.FILE], model)
+    game.report(read(heard(game.FILE), partial(sound, game.FILE)), model)
     if options.real:
         return
 
@@ -107,7 +116,7 @@ def main() -> None:
     for entry in entries("voices-test"):
         path = WORK / "traces/voices-test" / f"{entry.title}{trace.SUFFIX}"
         scenes.append((Take(path, fps=0, is_enrolled=True), read(path, partial(mixed, entry))))
-    diarization({take.path.stem: (take.turns, turns_of(each, model)) for take, each in scenes})
+    diarization({take.path.stem: [take.turns, turns_of(each, model)] for take, each in scenes})
     wearer_shares(scenes, model)
 
 

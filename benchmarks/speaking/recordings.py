@@ -11,7 +11,7 @@ from sidecue_models import trace
 from sidecue_models.evaluation.scenes import after_merges
 from sidecue_models.events import Merged, Turn
 from sidecue_models.files.cache import build_once
-from sidecue_models.hearing.audio_buffer import Samples
+from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.listener import Listener
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.segmentation import Segmenter
@@ -41,16 +41,16 @@ def _hearing() -> tuple[Segmenter, VoiceEncoder, Recogniser]:
     return Segmenter(ModelSettings()), VoiceEncoder(ModelSettings()), Recogniser(ModelSettings())
 
 
-def heard(name: str) -> Path:
-    """The recording's trace. Only the first run hears anything."""
+def heard(name: str, skipped: int = 0) -> Path:
+    """The recording's trace, without its first samples. Only the first run hears anything."""
 
     def record(path: Path) -> None:
-        listener = Listener(*_hearing())
+        listener, samples = Listener(*_hearing()), sound(name)[skipped:]
         with trace.writing(path, trace.Header()) as write:
-            for percept in (*listener.listen(0, sound(name)), *listener.finish()):
+            for percept in (*listener.listen(skipped / RATE, samples), *listener.finish()):
                 write(percept)
 
-    return build_once(WORK / "traces/real" / f"{name}.trace", record)
+    return build_once(WORK / "traces/real" / f"{name}-{skipped}.trace", record)
 
 
 def turns_of(records: Iterable[trace.Record], model: SpeakerModel) -> list[dict]:
