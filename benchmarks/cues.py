@@ -11,6 +11,7 @@ import argparse
 from collections.abc import Iterator
 
 import numpy as np
+from benchmarks.intervals import interval
 from tools.fitting.playing import score, told
 from tools.scenes.takes import Take, recorded
 
@@ -22,7 +23,7 @@ from sidecue_models.people.identifier import Identifier, SpeakerModel
 from sidecue_models.referent.model import Referent
 from sidecue_models.settings import ModelSettings
 
-LONG_TURN_SECONDS, RESAMPLES = 3, 2000
+LONG_TURN_SECONDS = 3
 ROWS = {
     "everyday": {
         "Everyday talk, name set, not enrolled": {"is_filmed": True},
@@ -48,9 +49,7 @@ def counts(scene: Scene) -> list[int]:
 
 
 def share(by_scene: np.ndarray) -> str:
-    """With a 95% interval from resampling whole scenes, since a scene's errors go together."""
-    draws = np.random.default_rng(0).choice(by_scene, (RESAMPLES, len(by_scene))).sum(axis=1)
-    low, high = np.percentile(draws[:, 0] / np.maximum(draws[:, 1], 1), [2.5, 97.5])
+    low, high = interval(by_scene)
     part, whole = by_scene.sum(axis=0)
     return f"{part} of {whole}, {part / max(whole, 1):.2f} ({low:.2f} to {high:.2f})"
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from benchmarks.diarization import PARTS, annotation, errors
+from benchmarks.intervals import interval
 from benchmarks.speaking import game
 from benchmarks.speaking.recordings import ami_clips, heard, sound, turns_of
 from pyannote.core import Segment
@@ -35,8 +36,7 @@ SKIPPED_SAMPLES = (0, 470, 940, 1410)
 
 def ratio(pairs: list[tuple[float, float]]) -> str:
     """Each recording gives its seconds of a part, and of the whole."""
-    resampled = np.random.default_rng(0).choice(pairs, (2000, len(pairs))).sum(axis=1)
-    low, high = np.nanquantile(resampled[:, 0] / resampled[:, 1], [0.025, 0.975])
+    low, high = interval(pairs)
     part, whole = np.sum(pairs, axis=0)
     return f"{part / whole:.1%} ({low:.1%} to {high:.1%}) of {whole:.0f} s in {len(pairs)}"
 

@@ -185,9 +185,7 @@ class Identifier:
             # The tracker has taken one person for two, or a known voice has come into view.
             kept, gone = sorted((person, other), key=lambda p: (not p.tracks, p.player or 0))
             return kept, directory.merge(gone, kept)
-        other.learn(samples := list(person.samples))
-        other.last = person.last
-        person.unlearn(samples)
+        person.give(list(person.samples), other, person.last)
         return other, []
 
     def _split(self, person: Person) -> Person | None:
@@ -205,11 +203,9 @@ class Identifier:
         chances = self._chances(Evidence.pooled(leaving), [*people, Person()])
         if 1 - chances[people.index(rest)] < SURE_TO_SPLIT:
             return None
-        person.unlearn(leaving)
-        person.last = person.last or person.samples[-1]
         parted = directory.add()
-        parted.learn(leaving)
-        parted.last, parted.is_ignored = leaving[-1], person.is_ignored
+        person.give(leaving, parted, last=leaving[-1])
+        person.last, parted.is_ignored = person.last or person.samples[-1], person.is_ignored
         return parted
 
     def _most_alike(self, person: Person) -> Person | None:
@@ -223,10 +219,7 @@ class Identifier:
         """Take a voice from a face or from the wearer, and make it a person of its own."""
         if not (samples := list(person.samples)):
             return None
-        other = self.directory.add()
-        other.learn(samples)
-        other.last = person.last
-        person.unlearn(samples)
+        person.give(samples, other := self.directory.add(), person.last)
         return other
 
     def _chances(self, said: Evidence, people: Sequence[Person]) -> NDArray[np.float64]:

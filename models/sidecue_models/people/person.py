@@ -83,3 +83,9 @@ class Person:
                 kept.remove(sample)
         self.last = None if self.last in samples else self.last
         self.learn([])
+
+    def give(self, samples: Sequence[Evidence], to: "Person", last: Evidence | None) -> None:
+        """This speech was another's, and `last` is now that person's newest."""
+        to.learn(samples)
+        to.last = last
+        self.unlearn(samples)
