@@ -15,7 +15,7 @@ from sidecue_models.hearing.listener import FIRST_READ_SECONDS, REREAD_SECONDS, 
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.reverberation import dryness
 from sidecue_models.hearing.speaker_activity import HOP_SAMPLES, STEP
-from sidecue_models.hearing.speech import finished_words, without_repeat
+from sidecue_models.hearing.speech import Speech, finished_words, without_repeat
 from sidecue_models.hearing.words import Word
 
 
@@ -119,34 +119,40 @@ def heard_by_a_segmenter_that_runs_on(sound, span, text):
 
     readings, recogniser = [], SimpleNamespace(words=words)
     listener = Listener(SimpleNamespace(activity=activity), fakes.Voices(), recogniser)
-    heard = [speech for speech in listener.hear(0, sound) if speech.clauses]
-    return [(speech.stretch.end, speech.heard_at) for speech in heard], len(readings)
+    heard = list(listener.listen(0, sound))
+    turns = [each for each in heard if isinstance(each, Speech) and each.clauses]
+    return SimpleNamespace(
+        ends=[turn.stretch.end for turn in turns],
+        reported=[turn.heard_at for turn in turns],
+        readings=len(readings),
+        spoken_until=heard[-1].spoken_until,
+    )
 
 
 @pytest.mark.parametrize(("text", "lull"), [("Is it on?", 0.2), ("It is on.", 0.3)])
 def test_a_lull_ends_a_turn_that_the_segmenter_holds_open(text, lull):
     sound = talk(1, (QUESTION, 1.5), 4)
-    [(end, reported)], readings = heard_by_a_segmenter_that_runs_on(sound, (1, 3.2 + lull), text)
-    assert (end, readings) == (pytest.approx(2.55, abs=0.06), 1)
-    assert lull <= reported - end < lull + 0.15
+    heard = heard_by_a_segmenter_that_runs_on(sound, (1, 3.4), text)
+    assert (heard.ends, heard.readings) == ([pytest.approx(2.55, abs=0.06)], 1)
+    assert lull <= heard.reported[0] - heard.ends[0] < lull + 0.15
+    assert heard.spoken_until == heard.ends[0]  # or the lull would count as a reply
 
 
 def test_an_unfinished_sentence_carries_on_across_a_lull():
     sound = talk(1, (QUESTION, 1), 0.8, (QUESTION, 0.7), 3)
-    [(end, _)], _ = heard_by_a_segmenter_that_runs_on(sound, (1, 3.5), "It is on the")
-    assert end == pytest.approx(3.5, abs=0.05)
+    heard = heard_by_a_segmenter_that_runs_on(sound, (1, 3.5), "It is on the")
+    assert heard.ends == pytest.approx([3.5], abs=0.05)
 
 
 def test_a_far_quieter_voice_that_follows_a_loud_one_is_not_lost():
     sound = talk(1, (REMARK, 1.5), 5) + talk(2.5, (QUESTION, 1.8), 3.2) / 10
-    turns, _ = heard_by_a_segmenter_that_runs_on(sound, (1, 4.3), "It is on.")
-    assert [end for end, _ in turns] == pytest.approx([2.55, 4.3], abs=0.06)
+    heard = heard_by_a_segmenter_that_runs_on(sound, (1, 4.3), "It is on.")
+    assert heard.ends == pytest.approx([2.55, 4.3], abs=0.06)
 
 
 def test_a_sentence_is_released_when_laughter_after_it_adds_no_words():
-    sound = talk(1, (QUESTION, 6), 1)
-    [(_, reported), *_], _ = heard_by_a_segmenter_that_runs_on(sound, (1, 7), "Is it on?")
-    assert reported < 1 + FIRST_READ_SECONDS + REREAD_SECONDS + 0.5
+    heard = heard_by_a_segmenter_that_runs_on(talk(1, (QUESTION, 6), 1), (1, 7), "Is it on?")
+    assert heard.reported[0] < 1 + FIRST_READ_SECONDS + REREAD_SECONDS + 0.5
 
 
 def test_the_opening_of_a_long_turn_is_read_for_a_wearer_who_has_a_name():

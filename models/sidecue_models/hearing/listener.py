@@ -90,7 +90,7 @@ class Listener:
             if self._segment():
                 yield from self._hop()
             if self._unread_hops % TELLING_HOPS == 0:
-                yield Activity(self._audio.end, max(self._audio.start, self._speakers.spoken_until))
+                yield Activity(self._audio.end, self._spoken_until())
 
     def finish(self) -> Iterator[Speech]:
         """Report the speech that is under way, as if silence followed."""
@@ -108,6 +108,17 @@ class Listener:
         self._read_at = -np.inf
         self._reader = StretchReader(self._recogniser, self._audio)
         self._unbroken: StretchReading | None = None  # the newest of speech that goes on
+
+    def _spoken_until(self) -> float:
+        """A lull is silence, whatever the segmenter makes of it."""
+        until, cut_at, last = self._speakers.spoken_until, self._reader.cut_at, self._reader.last
+        if (
+            last
+            and cut_at
+            and self._is_rest_of_lull(replace(last.stretch, start=cut_at, end=until))
+        ):
+            return cut_at
+        return max(self._audio.start, until)
 
     def _segment(self) -> bool:
         """Run the segmenter, unless it may rest for this hop."""
