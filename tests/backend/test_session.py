@@ -193,6 +193,22 @@ def test_a_long_turn_is_cued_while_it_goes_on_and_no_word_is_told_twice():
     assert session.act(AskRecap(), 15)[0].words == whole.text
 
 
+@pytest.mark.parametrize(
+    ("opening", "whole", "rest"),
+    [
+        ("Sam, did you break?", "Sam, did you bring it?", "bring it?"),
+        ("Um, Sam, are you", "Sam, are you in?", "in?"),
+        ("Sam will you", "Hey Sam, will you come?", "come?"),
+        ("Sam, you know.", "Sam, you said that you know.", "said that you know."),
+        ("Sam, are you in?", "Sam, are you in?", ""),
+    ],
+)
+def test_the_rest_of_a_turn_that_was_cued_early_loses_no_word(opening, whole, rest):
+    early = UnderWay(weighed(ASKED, 0.99, "under way", text=opening))
+    ended = weighed(ASKED, 0.99, text=whole, end=12, heard_at=12.3)
+    assert due(new_session(subscribe=["turn"]), early, ended)[-1].text == rest
+
+
 def test_a_second_look_cues_a_doubtful_question_and_never_a_cued_one():
     again = SecondLook(weighed(ASKED, 0.9, "unanswered", heard_at=12.5))
     turn, cue = due(new_session(subscribe=["turn"]), weighed(ASKED, 0.2), again)

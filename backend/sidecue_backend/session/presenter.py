@@ -14,7 +14,7 @@ from sidecue_backend.session.live_text import LiveText
 from sidecue_backend.session.person_ids import PersonIds
 from sidecue_backend.session.recaps import recap
 from sidecue_backend.session.requests import FAILURES, Span, answer_to
-from sidecue_backend.session.turns import as_heard, as_message, as_prompt, rounded
+from sidecue_backend.session.turns import as_heard, as_message, as_prompt, rounded, words_after
 from sidecue_bridge import protocol
 from sidecue_bridge.protocol import ProtocolError, ServerMessage
 from sidecue_models.events import (
@@ -212,12 +212,11 @@ class Presenter:
         early = self._told_early
         if early is None or turn.start >= early.end - SAME_MOMENT_SECONDS:
             return turn
-        words, told = turn.text.split(), early.text.split()
         if turn.end <= early.end + SAME_MOMENT_SECONDS:
-            self._told_early = replace(early, text=" ".join(told[len(words) :]))
+            self._told_early = replace(early, text=words_after(turn.text, early.text))
             return None
         self._told_early = None
-        return replace(turn, start=early.end, text=" ".join(words[len(told) :]))
+        return replace(turn, start=early.end, text=words_after(early.text, turn.text))
 
     def _tell_turn(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
         if not turn.text:  # it lay under somebody else's speech

@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import replace
+from difflib import SequenceMatcher
 from io import BytesIO
 
 from sidecue_accessibility import thresholds
@@ -48,6 +49,18 @@ def as_message(turn: Turn, turn_id: str) -> protocol.Turn:
         about=rounded(turn.about),
         for_wearer=round(turn.assessment.for_wearer, 4) if turn.assessment else None,
     )
+
+
+def words_after(told: str, whole: str) -> str:
+    """What a sentence adds to an earlier reading of its beginning. That reading often ends in a
+    guess at half a word, so the rest starts after the last word on which the two agree."""
+    early, words = told.split(), whole.split()
+    plain = (
+        ["".join(filter(str.isalnum, w.casefold())) for w in ws]
+        for ws in (early, words[: len(early) + 1])
+    )
+    *agreed, _ = SequenceMatcher(None, *plain, autojunk=False).get_matching_blocks()
+    return " ".join(words[agreed[-1].b + agreed[-1].size if agreed else 0 :])
 
 
 def as_prompt(turn: Turn, turn_id: str) -> protocol.Prompt:
