@@ -87,7 +87,7 @@ def test_a_frame_serves_its_speakers_next_turns_until_it_is_old():
             return super().read(lines, branches, cache)
 
     session, turns, framed = new_session(fake_stages(referent=Referent(Noting()))), [], []
-    for start in (0, 4, 12):
+    for start in (0, 12, 24):
         for time in (1, 2):
             session.feed(session.look(start + time, fakes.jpeg()))
         events = session.feed(Audio(start, talk(0.5, (QUESTION, 1.5), 2)))
