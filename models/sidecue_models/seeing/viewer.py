@@ -73,10 +73,7 @@ class _Person:
         """It is asked at every frame. Lips that cannot be read may be moving."""
         before = self.face if abs(time - self.seen_at) <= LIPS_STEP_SECONDS else None
         self.seen_at, self.face = time, face
-        is_unread = before is None or face.is_covered
-        if is_unread or (
-            before and face.is_steady_since(before) and abs(face.mouth - before.mouth) > LIPS_MOVED
-        ):
+        if before is None or face.is_covered or _has_spoken(before, face):
             self.stirred_at = time
         return time - self.stirred_at < EYES_WANTED_SECONDS
 
@@ -151,6 +148,10 @@ class Viewer:
         if all(time - person.posed_at >= POSE_EVERY_SECONDS for person in self._people.values()):
             return sorted(tracks, key=lambda track: self._people[track].posed_at)[:1]
         return []
+
+
+def _has_spoken(before: Face, face: Face) -> bool:
+    return face.is_steady_since(before) and abs(face.mouth - before.mouth) > LIPS_MOVED
 
 
 def _moved(points: dict[str, Point], face: Face, sign: int) -> dict[str, Point]:
