@@ -9,6 +9,7 @@ from sidecue_accessibility import thresholds
 from sidecue_accessibility.heard import WEARER, Assessed, Heard
 from sidecue_bridge import protocol
 from sidecue_models.events import Turn
+from sidecue_models.hearing.speech import bare
 from sidecue_models.people.players import GROUP, label
 
 
@@ -55,11 +56,8 @@ def words_after(told: str, whole: str) -> str:
     """What a sentence adds to an earlier reading of its beginning. That reading often ends in a
     guess at half a word, so the rest starts after the last word on which the two agree."""
     early, words = told.split(), whole.split()
-    plain = (
-        ["".join(filter(str.isalnum, w.casefold())) for w in ws]
-        for ws in (early, words[: len(early) + 1])
-    )
-    *agreed, _ = SequenceMatcher(None, *plain, autojunk=False).get_matching_blocks()
+    matcher = SequenceMatcher(None, bare(early), bare(words[: len(early) + 1]), autojunk=False)
+    *agreed, _ = matcher.get_matching_blocks()
     return " ".join(words[agreed[-1].b + agreed[-1].size if agreed else 0 :])
 
 

@@ -1,5 +1,6 @@
 """What hearing reports. Nothing here says who spoke, or to whom."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -64,14 +65,16 @@ def is_finished(words: list[Word]) -> bool:
     return not words or (words[-1].text.endswith(SENTENCE_ENDS) and words[-1].text[-2:] != "..")
 
 
+def bare(words: Iterable[str]) -> list[str]:
+    """Without the capitals and punctuation, which differ from one reading to the next."""
+    return ["".join(filter(str.isalnum, word.casefold())) for word in words]
+
+
 def without_repeat(words: list[Word], before: list[Word]) -> list[Word]:
     """Where two turns overlap, the second's reading may begin with the first's last words."""
-
-    def plain(some: list[Word]) -> list[str]:
-        return ["".join(filter(str.isalnum, word.text.casefold())) for word in some]
-
+    new, old = (bare(word.text for word in some) for some in (words, before))
     counts = range(min(MOST_REPEATED_WORDS, len(words), len(before)), 0, -1)
-    return words[next((n for n in counts if plain(words[:n]) == plain(before[-n:])), 0) :]
+    return words[next((n for n in counts if new[:n] == old[-n:]), 0) :]
 
 
 def finished_words(words: list[Word], seconds: float) -> int:
