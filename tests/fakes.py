@@ -63,10 +63,11 @@ class Voices:
 
 class Recogniser:
     def words(self, samples, timed, names=None):
-        """The speaker's line, again and again at 0.4 s a word while the tone lasts."""
+        """The speaker's line, again and again at 0.4 s a word while the tone lasts. A tone
+        that has ended gives the whole line at least."""
         line = SCRIPT[strengths(samples).argmax()].split()
         start, end = np.flatnonzero(np.abs(samples) > 0.01)[[0, -1]] / RATE
-        times = start + 0.4 * np.arange(max(len(line), int((end - start) / 0.4)))
+        times = start + 0.4 * np.arange(max(1 if timed else len(line), int((end - start) / 0.4)))
         return [Word(line[i % len(line)], time, time + 0.4) for i, time in enumerate(times)]
 
 

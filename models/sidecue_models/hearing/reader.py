@@ -36,7 +36,6 @@ class StretchReader:
         self.last: StretchReading | None = None  # the newest one released
         self.cut_at: float | None = None  # where that ended, if the segmenter heard no pause
         self._recogniser, self._audio = recogniser, audio
-        self._takes_draft = "draft" in signature(recogniser.words).parameters
         self._draft: list[Word] = []  # what has been read and not yet released
 
     def has_read(self, stretch: Stretch) -> bool:
@@ -60,9 +59,9 @@ class StretchReader:
         lead = min(max(lull, LEAD_SECONDS), LEAD_AFTER_LULL_SECONDS)
         origin = max(self._audio.start, stretch.start - (0.03 if self.resumes(stretch) else lead))
         samples = self._audio.between(origin, stretch.end + TAIL_SECONDS)
-        draft = " ".join(word.text for word in self._draft)
-        extra = {"draft": draft} if draft and self._takes_draft else {}
-        words = self._draft = self._recogniser.words(samples, not whole, names, **extra)
+        read, draft = self._recogniser.words, " ".join(word.text for word in self._draft)
+        extra = {"draft": draft} if draft and "draft" in signature(read).parameters else {}
+        words = self._draft = read(samples, not whole, names, **extra)
         if self.last and stretch.start < self.last.stretch.end - TAIL_SECONDS:
             words = without_repeat(words, self.last.words)
         return StretchReading(stretch, origin, words)
