@@ -56,15 +56,15 @@ def _read(script: Script, held_out: bool) -> Scene:
     return acted(script, lambda role, text: read(role, len(text) / 16), is_lively(script.title))
 
 
-def everyday() -> Iterator[Entry]:
+def everyday(folder: str = "train") -> Iterator[Entry]:
     """The shortest come first, since they have the most questions for their length."""
-    for script in sorted(_scripts("train"), key=lambda script: len(script.lines)):
+    for script in sorted(_scripts(folder), key=lambda script: len(script.lines)):
         yield Entry(script.title, partial(_spoken, script, speech.PIPER), _training_room)
 
 
-def everyday_test() -> Iterator[Entry]:
+def everyday_test(folder: str = "test") -> Iterator[Entry]:
     """Half are lively, in a simulated room. Half have a restaurant 15 dB under them."""
-    for script in _scripts("test"):
+    for script in _scripts(folder):
         kind = Room.simulated if is_lively(script.title) else Room.plain
         noise = HELD_OUT_NOISES[0] if has_noise(script.title) else None
         room = partial(kind, noise=noise, noise_db=15)
@@ -121,6 +121,8 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
 SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "everyday": (everyday, 120),
     "everyday-test": (everyday_test, 36),
+    "varied": (partial(everyday, "varied"), 59),
+    "varied-test": (partial(everyday_test, "varied-test"), 32),
     "meetings": (meetings, 54),
     "meetings-test": (whole_meetings, 4),
     "voices": (real_voices, 90),
