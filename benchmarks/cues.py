@@ -1,8 +1,9 @@
 """How many cues are right, and how many questions are cued, on scenes that nothing was fitted on.
 
     python -m tools.scenes.record everyday-test
+    python -m tools.scenes.record varied-test
     python -m tools.scenes.record meetings-test
-    python -m benchmarks.cues [--no-vlm] [everyday | meetings]
+    python -m benchmarks.cues [--no-vlm] [everyday | varied | meetings]
 
 It plays their traces through the live identity and cue code, at batch pace.
 """
@@ -24,11 +25,10 @@ from sidecue_models.referent.model import Referent
 from sidecue_models.settings import ModelSettings
 
 LONG_TURN_SECONDS = 3
+NO_CAMERA = {"The same, no camera, enrolled": {"fps": 0, "is_enrolled": True}}
 ROWS = {
-    "everyday": {
-        "Everyday talk, name set, not enrolled": {"is_filmed": True},
-        "The same, no camera, enrolled": {"fps": 0, "is_enrolled": True},
-    },
+    "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
+    "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
     "meetings": {"Whole IS1008 meetings": {}},
 }
 Heard = tuple[dict, list[Event]]  # each of these two begins with the truth

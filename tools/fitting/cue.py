@@ -36,7 +36,7 @@ OPTIONS = {
 
 
 def takes() -> Iterator[Take]:
-    for path in recorded("everyday"):
+    for path in recorded("everyday", "varied"):
         enrolled = seeded(path.stem, "enrolled").random(4) < 0.25
         if not Take(path).is_other_seat:
             yield Take(path, 0, 5)

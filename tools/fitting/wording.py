@@ -95,7 +95,8 @@ def without(fold: int) -> Path:
 
 
 def main() -> None:
-    sources = {p.stem: [*of_script(Script.read(p))] for p in sorted(SCRIPTS.glob("train/*"))}
+    scripts = sorted(path for folder in ("train", "varied") for path in SCRIPTS.glob(f"{folder}/*"))
+    sources = {p.stem: [*of_script(Script.read(p))] for p in scripts}
     sources |= {name: [*of_meeting(name)] for name in (*TRAINING_MEETINGS, *WITHOUT_GAZE)}
     sources |= {text: [*of_phrase(kind, text)] for kind in PHRASES for text in phrases(kind)}
     always = [*corpora()]
