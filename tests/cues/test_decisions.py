@@ -12,7 +12,7 @@ from sidecue_models.hearing.speech import Activity, Clause, Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.people.identifier import SpeakerModel
 
-SEATS = ["left", "right"]
+SEATS, UNSEEN = ["left", "right"], "5"
 OPENING = [
     ("left", "right", "The bus was late again this morning."),
     ("right", "left", "Mine never came, so I walked in."),
@@ -110,3 +110,10 @@ def test_a_call_by_name_cues_in_the_middle_of_unbroken_talk(cues):
     busy = [(SEATS[i % 2], SEATS[1 - i % 2], remarks[i % 3]) for i in range(12)]
     given = cues(("right", "wearer", "Sam, what do you think?"), opening=busy)
     assert [cue["turn"].to for cue in given] == [["wearer"]]
+
+
+@pytest.mark.parametrize("has_camera", [True, False])
+def test_a_question_in_a_phone_call_does_not_cue(cues, has_camera):
+    call = ["Hello, yes, this is she.", "No, I'm out at the moment.", "Can you try me tomorrow?"]
+    lines = [part for text in call for part in (("right", UNSEEN, text), 2)]
+    assert cues(*lines, has_camera=has_camera) == []

@@ -51,6 +51,11 @@ def takes() -> Iterator[Take]:
             yield Take(path, 0, 0, is_enrolled=True, reworded=0)
         yield Take(path, 2, 5, enrolled[1], is_lively=True)
         yield Take(path, 3, 5, enrolled[2], is_lively=enrolled[3], reworded=0.5)
+    for path in recorded("unspoken"):
+        enrolled = seeded(path.stem, "enrolled").random(2) < 0.25
+        yield Take(path, 0, 5, enrolled[0])
+        yield Take(path, 0, 0, is_enrolled=True)
+        yield Take(path, 2, 5, enrolled[1], is_lively=True)
     for path in recorded("meetings"):
         is_enrolled, is_silent, is_lively = seeded(path.stem).random(3) < (0.3, 0.25, 0.4)
         yield Take(path, 0, 5)

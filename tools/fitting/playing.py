@@ -71,7 +71,7 @@ class Played:
     def kind(self) -> str:
         take = self.take
         sight = "camera" if take.fps else "sound, enrolled" if take.is_enrolled else "sound"
-        return f"{'meetings' if take.is_meeting else 'everyday'}, {sight}"
+        return f"{take.path.parent.name}, {sight}"
 
     @property
     def fold(self) -> int:

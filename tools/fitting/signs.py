@@ -3,6 +3,7 @@
 PARTS = ("during", "ending", "after")
 AWAY = ("yaw", "head yaw", "yaw to others", "askew", "least askew", "lowered", "share of turn")
 QUESTION = ("asks", "asks in remark", "question mark")
+QUESTION += ("asks in a meeting", "asks in a meeting in remark")
 
 
 def _signs(raising: tuple[str, ...], lowering: tuple[str, ...] = ()) -> dict[str, int]:
@@ -19,6 +20,8 @@ EVERYDAY = _signs(
         *("to several", "to several in remark", "calls another"),
         *("to nobody here", "to nobody here in remark", "own to nobody here"),
         *("to nobody here lately", "most to nobody here", "to nobody here alone"),
+        *("phoning", "phoning in remark", "phoning lately"),
+        *("last phoning", "most phoning", "phoning alone"),
         *("wearer chance", "people", "voices", "echoes other", "turned to other"),
         *(f"{name} {part}" for name in AWAY for part in PARTS),
     ),

@@ -28,9 +28,11 @@ from sidecue_models.fitted import FOLDER
 
 WITHOUT_GAZE = ("ES2008b", "ES2009c", "ES2009d", "TS3005b")
 HEARD_GAME = "a72110ac"  # it is `game-night.flac`
+FOLDERS = ("train", "varied", "unspoken")
 PHRASES = ("requests", "remarks", "to-group", "elsewhere", "calls", "mentions")
 NOT_HERE = ("phone", "audience", "self", "pet")
 WRITTEN = 6.0  # the weight of an everyday sentence, against one of the corpora's far larger number
+SENTENCE_BREAK = re.compile(r"(?<=[.?!]) ")
 Example = tuple[str, str, bool, float]  # a head, the words, the answer and the weight
 
 
@@ -46,12 +48,20 @@ def of_phrase(kind: str, text: str) -> Iterator[Example]:
 
 
 def of_script(script: Script) -> Iterator[Example]:
-    for line in script.lines:
-        text = re.sub(rf"\b{script.name}\b", NAME, line.text)
-        yield "asks", text, line.asks, WRITTEN
-        yield "to several", text, line.to == "group", WRITTEN
-        yield "to nobody here", text, line.to in NOT_HERE, WRITTEN
-        yield "calls", text, line.to == "wearer", WRITTEN
+    """Sentence by sentence, as a listener reports them. A request without a question mark stays
+    whole, since its script does not say which sentence holds it."""
+    for at, line in enumerate(script.lines, start=1):
+        later = (other for other in script.lines[at:] if other.speaker == line.speaker)
+        next_to = next((other.to for other in later), None)
+        whole = re.sub(rf"\b{script.name}\b", NAME, line.text)
+        is_request = line.asks and "?" not in whole
+        texts = [whole] if is_request else SENTENCE_BREAK.split(whole)
+        for text, then_to in zip(texts, [*[line.to] * (len(texts) - 1), next_to], strict=True):
+            yield "asks", text, is_request or text.endswith("?"), WRITTEN
+            yield "to several", text, line.to == "group", WRITTEN
+            yield "to nobody here", text, line.to in NOT_HERE, WRITTEN
+            yield "phoning", text, line.to == then_to == "phone", WRITTEN
+            yield "calls", text, line.to == "wearer", WRITTEN
 
 
 def of_meeting(name: str) -> Iterator[Example]:
@@ -67,27 +77,41 @@ def corpora() -> Iterator[Example]:
             yield "asks", text, act == "Q", 0.5
     for game in map(json.loads, (DATA / "werewolf/train.jsonl").read_text().splitlines()):
         for turn in game["turns"] if game["id"] != HEARD_GAME else ():
-            for text in re.split(r"(?<=[.?!]) ", turn["text"]):
+            for text in SENTENCE_BREAK.split(turn["text"]):
                 yield "asks", re.sub(r"Player\d", "they", text), text.endswith("?"), 1
                 if len(re.findall(r"Player\d", text)) == 1:  # its transcribers set a call off
                     is_call = bool(re.search(r"(^|, )Player\d[,.?!]", text))
                     yield "calls", re.sub(r"Player\d", NAME, text), is_call, 1
 
 
-def fit(head: str, examples: list[Example]) -> np.ndarray:
-    rows, answers, weights = [], [], []
+def fit(head: str, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
+    """The weights for everyday talk, and those for the corpora.
+
+    The corpora label an order as no question, so they would teach that it waits for nothing. They
+    get a second weight for each gram, which takes up what is true only of them.
+    """
+    rows, answers, weights, is_name = [], [], [], head == "calls"
     for _, text, answer, weight in (example for example in examples if example[0] == head):
         words = tokens(text)
-        if head != "calls" or NAME in words:
-            is_name = head == "calls"
-            rows.append(name_grams(words, words.index(NAME)) if is_name else sentence_grams(words))
+        if not is_name or NAME in words:
+            grams = name_grams(words, words.index(NAME)) if is_name else sentence_grams(words)
+            is_shared = is_name or weight == WRITTEN
+            rows.append(grams if is_shared else [*grams, *(BUCKETS + gram for gram in grams)])
             answers.append(answer)
             weights.append(weight)
     edges = np.cumsum([0, *map(len, rows)])
-    grams = csr_matrix((np.ones(edges[-1]), np.concatenate(rows), edges), (len(rows), BUCKETS))
+    table = csr_matrix((np.ones(edges[-1]), np.concatenate(rows), edges), (len(rows), 2 * BUCKETS))
     # Every sentence has the gram "^", and every name its own, which serve as the intercept.
-    model = LogisticRegression(C=0.3, fit_intercept=False, solver="liblinear")
-    return model.fit(grams, answers, weights).coef_[0]
+    model = LogisticRegression(C=0.3 if is_name else 0.05, fit_intercept=False, solver="liblinear")
+    shared, own = model.fit(table, answers, weights).coef_.reshape(2, BUCKETS)
+    return shared, shared + own
+
+
+def fit_all(examples: list[Example]) -> np.ndarray:
+    """(bucket, head)"""
+    found = dict(zip(HEADS[:2], fit("asks", examples), strict=True))
+    found |= {head: fit(head, examples)[0] for head in HEADS[2:]}
+    return np.stack([found[head] for head in HEADS], axis=1).astype(np.float16)
 
 
 def without(fold: int) -> Path:
@@ -95,15 +119,14 @@ def without(fold: int) -> Path:
 
 
 def main() -> None:
-    scripts = sorted(path for folder in ("train", "varied") for path in SCRIPTS.glob(f"{folder}/*"))
+    scripts = sorted(path for folder in FOLDERS for path in SCRIPTS.glob(f"{folder}/*"))
     sources = {p.stem: [*of_script(Script.read(p))] for p in scripts}
     sources |= {name: [*of_meeting(name)] for name in (*TRAINING_MEETINGS, *WITHOUT_GAZE)}
     sources |= {text: [*of_phrase(kind, text)] for kind in PHRASES for text in phrases(kind)}
     always = [*corpora()]
     for fold in (*range(FOLDS), None):
         kept = (each for name, each in sources.items() if fold_of(name) != fold)
-        examples = [*always, *chain.from_iterable(kept)]
-        weights = np.stack([fit(head, examples) for head in HEADS], axis=1).astype(np.float16)
+        weights = fit_all([*always, *chain.from_iterable(kept)])
         path = FOLDER / "wording.safetensors" if fold is None else without(fold)
         save_file({"weights": weights}, path)
 

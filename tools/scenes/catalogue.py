@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from tools.scenes import speech
 from tools.scenes.conversations import Scene, acted, annotations, meeting, reading, seeded
+from tools.scenes.dubbing import murmur
 from tools.scenes.faces import HELD_OUT_FACES
 from tools.scenes.room import HELD_OUT_NOISES, TRAINING_NOISES, Room
 from tools.scenes.script import SCRIPTS, Script
@@ -25,6 +26,7 @@ class Entry:
     room: Callable[[list[str], np.random.Generator], Room]
     has_words: bool = True  # real readers do not say the conversation's words
     faces: list[str] | None = None  # if it is filmed; that takes as long again as to hear it
+    is_dubbed: bool = False  # no model hears it
 
 
 _training_room = partial(Room.any, noises=TRAINING_NOISES)
@@ -70,6 +72,12 @@ def everyday_test(folder: str = "test") -> Iterator[Entry]:
         room = partial(kind, noise=noise, noise_db=15)
         made = partial(_spoken, script, speech.KOKORO_HELD_OUT)
         yield Entry(script.title, made, room, faces=HELD_OUT_FACES)
+
+
+def unspoken() -> Iterator[Entry]:
+    for script in _scripts("unspoken"):
+        made = partial(acted, script, murmur, is_lively(script.title))
+        yield Entry(script.title, made, _training_room, is_dubbed=True)
 
 
 def _watched_seconds(name: str) -> int:
@@ -123,6 +131,7 @@ SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "everyday-test": (everyday_test, 36),
     "varied": (partial(everyday, "varied"), 59),
     "varied-test": (partial(everyday_test, "varied-test"), 32),
+    "unspoken": (unspoken, 200),
     "meetings": (meetings, 54),
     "meetings-test": (whole_meetings, 4),
     "voices": (real_voices, 90),

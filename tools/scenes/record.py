@@ -18,6 +18,7 @@ from tools.scenes import WORK
 from tools.scenes.camera import watched
 from tools.scenes.catalogue import Entry, entries, is_lively
 from tools.scenes.conversations import Scene, seeded
+from tools.scenes.dubbing import Dubbing
 from tools.scenes.takes import in_order
 
 from sidecue_models import trace
@@ -94,6 +95,9 @@ def main(name: str) -> None:
 
     def record(entry: Entry) -> None:
         scene = entry.scene()
+        if entry.is_dubbed:
+            save(folder / entry.title, scene, Dubbing(scene).heard())
+            return
         names = WearerNames([scene.name] if scene.name and entry.has_words else [])
         listener = Listener(segmenter, voices, whisper if entry.has_words else Sentences(), names)
         sound = sound_of(entry, scene)
@@ -115,7 +119,7 @@ def main(name: str) -> None:
         with suppress(Timeout), FileLock(folder / f"{entry.title}.lock", timeout=0):
             if not (folder / f"{entry.title}.json").exists():
                 record(entry)
-            wants_seats = entry.has_words and not entry.faces
+            wants_seats = entry.has_words and not (entry.faces or entry.is_dubbed)
             if wants_seats and not (folder / f"{entry.title}+1.json").exists():
                 record_other_seats(entry)
             print(entry.title, flush=True)

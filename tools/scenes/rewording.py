@@ -52,10 +52,13 @@ def reworded(
         "name": ["wearer"],
     }.get(kind) or [str(rng.choice(["wearer", *others]))]
     asks = kind in ("requests", "calls") or _ASKS.search(text)
-    text = text.replace(",", "") if rng.random() < LOSES_COMMAS else text
-    text = text.replace("?", ".") if rng.random() < LOSES_QUESTION_MARK else text
-    text = text.replace("@", truth["name"] or "")
+    text = as_misheard(text, rng).replace("@", truth["name"] or "")
     return turn | {"text": text, "to": to, "act": "el.inf" if asks else "inf", "is_new": True}
+
+
+def as_misheard(text: str, rng: np.random.Generator) -> str:
+    text = text.replace(",", "") if rng.random() < LOSES_COMMAS else text
+    return text.replace("?", ".") if rng.random() < LOSES_QUESTION_MARK else text
 
 
 def as_pair(truth: dict) -> dict:

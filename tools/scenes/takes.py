@@ -51,8 +51,9 @@ class Take:
 
     @property
     def is_as_recorded(self) -> bool:
-        """A script has its own wearer and its own words. A meeting's wearer may be anyone."""
-        return self.is_meeting or not (self.reworded or self.is_pair or self.is_other_seat)
+        """A script was spoken, with its own wearer and words. A meeting's wearer may be anyone."""
+        is_changed = self.reworded or self.is_pair or self.is_other_seat
+        return self.is_meeting or not (is_changed or self.path.parent.name == "unspoken")
 
     @cached_property
     def truth(self) -> dict:

@@ -23,7 +23,7 @@ SET_OFF = re.compile(rf"(^|[,.?!] ){NAME}($|[,.?!])|^\w+ {NAME},", re.IGNORECASE
 # What is passed on from one turn to the next by the same speaker, and to that of another.
 OF_OWN_LAST = ("facing during", "yaw ending", "calls", "asks", "to nobody here", "calls another")
 OF_LAST = ("facing during", "calls", "asks", "question mark", "words", "wearer chance")
-OF_HABIT = ("to nobody here", "to several", "facing during", "askew during", "asks")
+OF_HABIT = ("to nobody here", "phoning", "to several", "facing during", "askew during", "asks")
 
 
 @dataclass(frozen=True)
@@ -202,6 +202,9 @@ class Context:
             "to nobody here alone": sum(
                 max(t.features["to nobody here"] + 2, 0) for t in alone[:6]
             ),
+            "last phoning": spoken[0].features["phoning"],
+            "most phoning": max(turn.features["phoning"] for turn in spoken),
+            "phoning alone": sum(max(t.features["phoning"] + 3, 0) for t in alone[:8]),
             "called lately": max(calls, default=UNKNOWN),
             "answered by wearer": answered(lambda after: after.is_wearer),
             "answered by other": answered(lambda a: not (a.is_wearer or said.shares_speaker(a))),

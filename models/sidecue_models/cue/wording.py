@@ -18,9 +18,10 @@ from sidecue_models.people.players import WEARER, label
 
 BUCKETS = 2**15
 NAME = label(WEARER).lower()
-# It waits for a reply or an action; it is for several people; it is for nobody in the room; and
-# the wearer's name in it calls them, and does not speak of them.
-HEADS = ("asks", "to several", "to nobody here", "calls")
+# It waits for a reply or an action, in everyday talk and in a meeting; it is for several people; it
+# is for nobody in the room; it is part of a phone call that then goes on; and the wearer's name in
+# it calls them, and does not speak of them.
+HEADS = ("asks", "asks in a meeting", "to several", "to nobody here", "phoning", "calls")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ def tokens(text: str) -> list[str]:
 def sentence_grams(words: list[str]) -> list[int]:
     padded = ["^", *(word for word in words if word != NAME), "$"]
     grams = [*padded, *map(" ".join, pairwise(padded)), " ".join(padded[:3]), " ".join(padded[-3:])]
+    # An order or a question shows in its first few words, and a tag in its last few.
+    grams += [f"early:{word}" for word in padded[1:5]] + [f"late:{w}" for w in padded[-4:-1]]
+    grams += [f"second:{' '.join(padded[2:end])}" for end in (3, 4)]
+    grams += [f"first ends:{padded[1][-letters:]}" for letters in (2, 3)]
     return _buckets([*grams, f"#{min(len(padded), 12)}"])
 
 
