@@ -39,6 +39,8 @@ def cues(stages):
             now = end + 0.4
         seen = sightings(turns, SEATS, heard) if has_camera else ()
         given = [each for each in told(plain, "Sam", heard, seen) if each["type"] == "cue"]
+        if opening and not has_camera:  # either voice may be the wearer's, and the other reply
+            given = [cue for cue in given if cue["end"] > turns[len(opening)].start]
         return [cue | {"turn": next(t for t in turns if t.end > cue["end"] - 0.1)} for cue in given]
 
     return run
