@@ -95,7 +95,7 @@ def fit(head: str, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
         words = tokens(text)
         if not is_name or NAME in words:
             grams = name_grams(words, words.index(NAME)) if is_name else sentence_grams(words)
-            is_shared = is_name or weight == WRITTEN
+            is_shared = is_name or weight == WRITTEN  # no corpus has that weight
             rows.append(grams if is_shared else [*grams, *(BUCKETS + gram for gram in grams)])
             answers.append(answer)
             weights.append(weight)
