@@ -1,6 +1,7 @@
 """Gets a stretch's words from the recogniser, and saves what work its earlier readings allow."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import signature
 
 from sidecue_models.hearing.audio_buffer import AudioBuffer
@@ -38,6 +39,10 @@ class StretchReader:
         self._recogniser, self._audio = recogniser, audio
         self._draft: list[Word] = []  # what has been read and not yet released
 
+    @cached_property
+    def _takes_draft(self) -> bool:
+        return "draft" in signature(self._recogniser.words).parameters
+
     def has_read(self, stretch: Stretch) -> bool:
         if not self.early:
             return False
@@ -59,9 +64,9 @@ class StretchReader:
         lead = min(max(lull, LEAD_SECONDS), LEAD_AFTER_LULL_SECONDS)
         origin = max(self._audio.start, stretch.start - (0.03 if self.resumes(stretch) else lead))
         samples = self._audio.between(origin, stretch.end + TAIL_SECONDS)
-        read, draft = self._recogniser.words, " ".join(word.text for word in self._draft)
-        extra = {"draft": draft} if draft and "draft" in signature(read).parameters else {}
-        words = self._draft = read(samples, not whole, names, **extra)
+        draft = " ".join(word.text for word in self._draft)
+        extra = {"draft": draft} if draft and self._takes_draft else {}
+        words = self._draft = self._recogniser.words(samples, not whole, names, **extra)
         if self.last and stretch.start < self.last.stretch.end - TAIL_SECONDS:
             words = without_repeat(words, self.last.words)
         return StretchReading(stretch, origin, words)
