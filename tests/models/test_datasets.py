@@ -127,6 +127,24 @@ def test_a_recording_gives_measured_directions_and_each_layouts_frames(tmp_path)
     assert (inked(asked(Dropout(keypoints=1))), inked(asked(Dropout(tracks=1)))) == (boxes, 0)
 
 
+def test_a_seat_past_those_in_view_is_somebody_who_was_never_seen(tmp_path):
+    shutil.copy(SCENE, video := tmp_path / "lake.mp4")
+    watcher = Watcher(ModelSettings(), pictures, tmp_path / "seen")
+
+    def read(seen, unseen):
+        rows = f"11.4,13.4,{seen},wearer,Are you free?\n14,16,{unseen},{seen},I am."
+        (tmp_path / "lake.csv").write_text(f"start,end,speaker,to,text\n{rows}", "utf-8")
+        return read_recording(video, watcher, Style(), Dropout())
+
+    dialogue = read("1", "4")
+    asked, answered = dialogue.samples
+    assert len(dialogue.players) == 5
+    assert (asked.line.facing[1], answered.to) == ("Player0", {asked.line.speaker})
+    assert answered.line.speaker not in dict(answered.line.looks)
+    with pytest.raises(DataError, match="shows 3 people at once"):
+        read("left", "4")
+
+
 def test_werewolf_names_give_masks_and_weak_labels(tmp_path):
     said = [
         (1, "Player2, are you sure, Player2?"),

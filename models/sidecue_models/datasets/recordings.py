@@ -148,7 +148,7 @@ def read_recording(
     seats = _seats_from_left(turns, len(tracks), video) if found else sorted(_used_seats(turns))
     numbers = rng.sample(range(1, max(len(seats) + 1, rng.choice([4, 4, 5, 6]))), len(seats))
     seated = {"wearer": WEARER, **dict(zip(seats, numbers, strict=True))}
-    players = dict(zip(tracks, numbers, strict=bool(found)))
+    players = dict(zip(tracks, numbers, strict=False))  # the other seats are out of view
 
     def marked(sighting: Sighting) -> Iterator[Mark]:
         return dropout.applied(marks_of(sighting, players), rng)
@@ -191,10 +191,12 @@ def _used_seats(turns: list[LabelledTurn]) -> set[str]:
 
 
 def _seats_from_left(turns: list[LabelledTurn], seen: int, video: Path) -> list[str]:
+    """Those in view, and then any higher numbers, which are people who were never seen."""
     used = _used_seats(turns)
     words = {1: ["middle"], 2: ["left", "right"], 3: ["left", "middle", "right"]}.get(seen, [])
-    for seats in (words, list(SEATS[4 : 4 + seen])):
-        if used <= set(seats) and len(seats) == seen:
+    numbers = [seat for place, seat in enumerate(SEATS[4:]) if place < seen or seat in used]
+    for seats in (words, numbers):
+        if used <= set(seats) and len(seats) >= seen:
             return seats
     names = ", ".join(sorted(used))
     raise DataError(f"{video} shows {seen} people at once, which does not fit the seats {names}.")

@@ -31,8 +31,8 @@ def recordings(
 ) -> list[Dialogue]:
     videos = [video for place in places for video in find_recordings(place)]
     watcher = Watcher(settings, pictures, work / "seen")
-    watched = tqdm(videos, "Watching", unit="recording", disable=not videos)
-    return [read_recording(video, watcher, style, dropout, names) for video in watched]
+    with tqdm(videos, "Watching", unit="recording", disable=not videos) as watched:
+        return [read_recording(video, watcher, style, dropout, names) for video in watched]
 
 
 def mmsi_files(split: Path, options: Namespace) -> MmsiFiles:
