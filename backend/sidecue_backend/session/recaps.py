@@ -8,7 +8,9 @@ from sidecue_bridge.protocol import Recap, RecapLine
 
 def recap(last_words: LastWords, last_lines: LastLines, choices: Choices, now: float) -> Recap:
     players, screen = choices.players, choices.screen
-    remark = last_words.recall(now)
+    remark, ignored = last_words.recall(now), choices.settings.ignored
+    if remark and remark.speaker in ignored:  # a voice is ignored only after it has been heard
+        remark = None
     text = wording.recap(players.of(remark.speaker), remark.words) if remark else wording.NO_RECAP
     lines = [
         RecapLine(
@@ -19,6 +21,7 @@ def recap(last_words: LastWords, last_lines: LastLines, choices: Choices, now: f
             text=wording.line(players.of(line.speaker), line.words, age, is_unanswered),
         )
         for line, is_unanswered in last_lines.recall(now)
+        if line.speaker not in ignored
     ]
     return Recap(
         text=text,

@@ -77,6 +77,8 @@ def test_an_ignored_voice_gives_no_cue_caption_or_recap_until_that_is_undone():
     settings, outcome = table.give(IgnorePlayer(player="Player1"))
     assert (settings.ignored, outcome.text) == (["Player1"], "Player1 is ignored.")
     assert table.hear(10, (QUESTION, 2), 1) == []
-    assert len(table.session.act(AskRecap(), table.time)[0].lines) == 1
+    [recap] = table.session.act(AskRecap(), table.time)
+    assert (recap.words, recap.lines) == (None, [])
     assert table.give(IgnorePlayer(player="Player1", ignore=False))[0].ignored == []
+    assert len(table.session.act(AskRecap(), table.time)[0].lines) == 1
     assert [message.type for message in table.hear(1, (QUESTION, 2), 1)] == ["cue", "caption"]
