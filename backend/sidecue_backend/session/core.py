@@ -16,14 +16,17 @@ from sidecue_bridge.protocol import (
     Pause,
     ServerMessage,
     Settings,
+    TeachName,
 )
 from sidecue_models.conversation import Conversation
 from sidecue_models.errors import DataError
-from sidecue_models.events import Event
+from sidecue_models.events import Event, Outcome
+from sidecue_models.hearing.name_forms import is_pronounceable
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.seeing.viewer import Viewer, decode
 from sidecue_models.stages import Stages
 from sidecue_models.trace import Record
+from sidecue_models.wearer.requests import Teaching
 
 Input = Audio | Sighting | Control | Pause | End
 
@@ -37,6 +40,7 @@ class Session:
     def __init__(self, stages: Stages, hello: Hello) -> None:
         self._presenter = Presenter(hello)
         self._names = self.settings.wearer.names, self.settings.wearer.taught
+        self._unheeded: str | None = None  # an unpronounceable name, while it is being taught
         self._viewer = Viewer(stages.detectors)
         self._conversation = Conversation(stages, *self._names)
         self.refusal: Error | None = None  # of a part of the hello, for the client to be told
@@ -67,7 +71,15 @@ class Session:
 
     def follow(self, given: Input) -> Iterator[Event]:
         """The work is done as the events are read, so that a cue need not wait for later ones."""
+        if isinstance(given, TeachName):  # or a guess at its sound could hide what was heard
+            self._unheeded = None if is_pronounceable(given.name) else given.name
         self._heed_choices()
+        for event in self._events(given):
+            if isinstance(event, Outcome) and isinstance(event.request, Teaching):
+                self._unheeded = None
+            yield event
+
+    def _events(self, given: Input) -> Iterator[Event]:
         match given:
             case Audio():
                 yield from self._conversation.hear(given.time, given.samples)
@@ -108,7 +120,8 @@ class Session:
 
     def _heed_choices(self) -> None:
         choices, conversation = self._presenter.choices, self._conversation
-        if (names := (choices.wearer.names, choices.wearer.taught)) != self._names:
+        heeded = [name for name in choices.wearer.names if name != self._unheeded]
+        if (names := (heeded, choices.wearer.taught)) != self._names:
             conversation.set_names(*names)
             self._names = names
         conversation.forecasts = self._presenter.wants_forecasts

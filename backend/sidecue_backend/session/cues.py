@@ -29,16 +29,28 @@ class Cues:
 
     def pass_over(self, turn: str, heard: Heard, place: float | None, now: float) -> Iterator[Cue]:
         """The policy gives this turn no cue. A wearer may still want to know of their name."""
-        wearer, last = self._choices.wearer, self.newest
+        wearer = self._choices.wearer
         if heard.is_own or not heard.has_substance:
             return
         self._marks.note(heard, wearer)
-        is_told = last is not None and heard.start - last.end < thresholds.RUNS_ON_SECONDS
         expires_at = heard.end + thresholds.CUE_LIFETIME_SECONDS
-        if wearer.any_name and heard.names_wearer and not is_told and now <= expires_at:
+        if (
+            wearer.any_name
+            and heard.names_wearer
+            and not self._is_told(heard)
+            and now <= expires_at
+        ):
             chance, reasons = heard.mentions_wearer, heard.reasons
             decision = Decision("mentioned", heard.speaker, chance, reasons, expires_at)
             yield self._write(decision, "said_name", turn, heard, place)
+
+    def _is_told(self, heard: Heard) -> bool:
+        """Whether this carries on a remark that the wearer has been told concerns them."""
+        last = self.newest
+        if last is None or last.kind in ("group", "next"):
+            return False
+        is_same_voice = heard.speaker == last.speaker or None in (heard.speaker, last.speaker)
+        return is_same_voice and heard.start - last.end < thresholds.RUNS_ON_SECONDS
 
     def confirm(self, cue: str) -> None:
         self._sends_receipts = True

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from sidecue_models.events import Event, Known, Outcome, Result, Turn, VoiceState
 from sidecue_models.hearing.lexicon import log_probability
 from sidecue_models.hearing.name_forms import MOST_LETTERS
+from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.speech import Activity, Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.interpreter import Interpreter
@@ -59,6 +60,7 @@ class Controls:
         self._identifier, self._directory = interpreter.identifier, interpreter.identifier.directory
         self._recent: deque[_Stretch] = deque(maxlen=KEPT_STRETCHES)
         self._waiting: list[Timed] = []
+        self._answered: deque[Timed] = deque(maxlen=MOST_WAITING)  # cut to what had been said
         self._activity = Activity(0.0, 0.0)
         self._known = Known()
 
@@ -105,9 +107,9 @@ class Controls:
         yield from self._settle(is_last=True)
 
     def hushed(self, turn: Turn) -> Turn:
-        """What the wearer was asked to say is no call to them."""
+        """What the wearer was asked to say is no call to them, even at a second look."""
         middle = (turn.start + turn.end) / 2
-        asked = (each for each in self._waiting if not isinstance(each, Correction))
+        asked = (r for r in (*self._waiting, *self._answered) if not isinstance(r, Correction))
         is_asked_for = any(each.start <= middle <= each.end for each in asked)
         return replace(turn, is_ignored=True) if is_asked_for else turn
 
@@ -125,6 +127,8 @@ class Controls:
                     events = list(self._correct(request, is_over))
             if events:
                 self._waiting.remove(request)
+                if said := self._within(request):
+                    self._answered.append(replace(request, end=said[-1].end))
                 yield from events
 
     def _enrol(self, request: Reading, is_over: bool) -> Iterator[Event]:
@@ -155,7 +159,7 @@ class Controls:
         said = self._within(request)
         for text in (each.text for each in said if each.is_alone):
             words = re.findall(r"[a-z']+", text.lower())
-            if self._interpreter.names.mark(text) != text:
+            if self._has_name(text, request.name):
                 yield Outcome(request, "known")
                 return
             if _may_be_a_name(words):
@@ -163,6 +167,12 @@ class Controls:
                 return
         if is_over:
             yield Outcome(request, "other_words" if said else "no_speech")
+
+    def _has_name(self, text: str, name: str) -> bool:
+        """This name, and not another of the wearer's. The recogniser writes it as they spell it."""
+        alone = WearerNames([name])
+        found = (text[start:end] for start, end in self._interpreter.names.spans(text))
+        return any(each == name or alone.mark(each) != each for each in found)
 
     def _correct(self, request: Correction, is_over: bool) -> Iterator[Event]:
         """A turn that was cued early is still under way, and is corrected once it has ended."""

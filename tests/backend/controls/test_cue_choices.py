@@ -16,6 +16,7 @@ from sidecue_bridge.protocol import (
     Verdict,
     Wearer,
 )
+from sidecue_models.cue.model import CueModel
 
 
 @pytest.mark.parametrize("is_shown", [True, False])
@@ -42,7 +43,7 @@ def test_a_cooldown_follows_only_a_cue_that_was_shown(say, is_shown):
     ("said", "result", "taught"),
     [
         ("Keeva.", "done", {"كيفا": ["keeva"]}),
-        ("Sam?", "known", {}),
+        ("Sam?", "done", {"كيفا": ["sam"]}),
         ("Okay.", "other_words", {}),
         ("Um.", "other_words", {}),
         ("Shall we order some lunch?", "other_words", {}),
@@ -57,6 +58,39 @@ def test_a_name_is_taught_by_saying_it_and_that_gives_no_cue(say, said, result, 
     assert (code(told), of("cue", told)) == (result, [])
     settings = table.session.settings
     assert (settings.wearer.taught, bool(settings.unpronounceable)) == (taught, not taught)
+
+
+@pytest.mark.parametrize("name", ["Sam", "sam", "Sam Jones"])
+def test_a_name_that_is_heard_already_needs_no_teaching(say, name):
+    table = Table(wearer=Wearer(names=["Priya", name]))
+    say(READER, "Sam?")
+    table.give(TeachName(name=name, start=0, end=2))
+    assert code(table.hear(0.5, (READER, 0.7), 3)) == "known"
+    assert table.session.settings.wearer.taught == {}
+
+
+def test_a_lucky_guess_at_an_unpronounceable_name_does_not_stop_its_teaching(say):
+    class Recogniser(fakes.Recogniser):
+        def words(self, samples, timed, names=None):
+            say(READER, "محمد." if names and names.forms else "Muhammad.")
+            return super().words(samples, timed)
+
+    table = Table(fake_stages(recogniser=Recogniser()), wearer=Wearer(names=["محمد"]))
+    for _ in range(2):  # a poor first lesson can be added to
+        table.give(TeachName(name="محمد", start=table.time, end=table.time + 2))
+        assert code(table.hear(0.5, (READER, 0.7), 3)) == "done"
+    settings = table.session.settings
+    assert (settings.wearer.taught, settings.unpronounceable) == ({"محمد": ["muhammad"]}, [])
+    assert [turn.text for turn in of("turn", table.hear((READER, 0.7), 1))] == ["محمد."]
+
+
+def test_a_second_look_gives_no_cue_for_a_name_that_was_taught_but_the_next_call_does(say):
+    table = Table(fake_stages(cue=CueModel.load()), wearer=Wearer(names=["Sam"]))
+    say(READER, "Sam?")
+    table.give(TeachName(name="Sam", start=0, end=8))
+    told = table.hear(0.5, (READER, 0.7), 3)
+    assert (code(told), of("cue", told)) == ("known", [])
+    assert len(of("cue", table.hear((READER, 0.7), 3))) == 1
 
 
 def test_what_was_taught_reaches_the_recogniser_and_goes_with_its_name():
@@ -75,18 +109,39 @@ def test_what_was_taught_reaches_the_recogniser_and_goes_with_its_name():
         assert table.session.act(Configure(wearer=change), 4)[0].wearer.taught == taught
 
 
+class AlwaysToTheGroup(fakes.Backbone):
+    def read(self, lines, branches=(), cache=None):
+        return super().read([replace(line, text="") for line in lines], branches)
+
+
 @pytest.mark.parametrize("any_name", [False, True])
 def test_talk_about_the_wearer_is_told_only_by_choice(say, any_name):
     say(REMARK, "I saw Sam there.")
-
-    class Backbone(fakes.Backbone):
-        def read(self, lines, branches=(), cache=None):
-            return super().read([replace(line, text="") for line in lines], branches)
-
-    stages = fake_stages(referent=fakes.Referent(Backbone()))
+    stages = fake_stages(referent=fakes.Referent(AlwaysToTheGroup()))
     table = Table(stages, wearer=Wearer(names=["Sam"], any_name=any_name))
     cues = of("cue", table.hear(0.5, (REMARK, 1.6), 1))
     assert [cue.text for cue in cues] == ["Player1 said your name"] * any_name
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "texts"),
+    [
+        ("I saw Sam there.", REMARK, ["Player1 said your name", "Player2 said your name"]),
+        ("I saw Sam there.", QUESTION, ["Player1 said your name"]),
+        (
+            "It may rain later.",
+            QUESTION,
+            ["Player1 is talking to everyone", "Player1 said your name"],
+        ),
+    ],
+)
+def test_a_name_straight_after_a_cue_is_told_once_for_each_remark(say, first, second, texts):
+    wearer = Wearer(names=["Sam"], any_name=True, cues={"group": ["text"] * ("Sam" not in first)})
+    table = Table(fake_stages(referent=fakes.Referent(AlwaysToTheGroup())), wearer=wearer)
+    say(QUESTION, first)
+    told = table.hear(0.5, (QUESTION, 1.6), 0.8)
+    say(second, "Sam was there too.")
+    assert [cue.text for cue in of("cue", told + table.hear((second, 1.6), 1))] == texts
 
 
 @pytest.mark.parametrize("consents", [False, True])
