@@ -33,6 +33,16 @@ def test_compressed_sound_with_no_header_is_unusable(speech, tmp_path, suffix, c
     assert faults(data) == {"not_pcm"}
 
 
+@pytest.mark.parametrize(("rate", "kilobits"), [(16_000, 64), (16_000, 128), (44_100, 320)])
+def test_an_mp3_that_is_padded_to_its_bit_rate_is_unusable(speech, rate, kilobits):
+    encoder = av.CodecContext.create("mp3", "w")
+    encoder.sample_rate, encoder.bit_rate = rate, 1000 * kilobits
+    encoder.layout, encoder.format = "mono", "fltp"
+    frame = av.AudioFrame.from_ndarray(speech[None, :160_000].astype("f4"), "fltp", "mono")
+    frame.sample_rate = 16_000
+    assert faults(b"".join(map(bytes, encoder.encode(frame)))) == {"not_pcm"}
+
+
 @pytest.mark.parametrize("kind", ["<f4", "<f8", ">i2"])
 @pytest.mark.parametrize(("rate", "channels"), [(16_000, 1), (48_000, 2)])
 def test_samples_of_another_type_are_unusable(speech, kind, rate, channels):

@@ -16,6 +16,9 @@ WINDOWS: dict[Fault, int] = {"stuck": 4, "not_pcm": 2}  # in a row. A noise gate
 # of later ones. Random bytes have a level of 0.58 of full scale and correlations of 0. Even lags
 # would compare like parts of wider samples, and the first the two channels of stereo floats.
 LEAST_LEVEL, MOST_CORRELATION, LAGS = 0.25, 0.1, (3, 5, 7, 9)
+# At a high bit rate, MP3 fills its frames with alternating bits, and these runs do correlate.
+# A microphone gives either value less than once in 10,000 samples.
+PADDING, MOST_PADDING = (0x5555, ~0x5555), 0.01
 
 
 class SoundCheck:
@@ -40,6 +43,8 @@ class SoundCheck:
 def _fault_of(window: NDArray[np.int16]) -> Fault | None:
     if (window == window[0]).all():
         return "stuck" if window[0].any() else None  # zeros are told as "no sound"
+    if np.isin(window, PADDING).mean() > MOST_PADDING:
+        return "not_pcm"
     waves = (window - window.mean(axis=0)) / 32768
     power = np.mean(waves**2, axis=0)
     product = np.max([abs(np.mean(waves[lag:] * waves[:-lag], axis=0)) for lag in LAGS], axis=0)
