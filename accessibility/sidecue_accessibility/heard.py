@@ -12,6 +12,9 @@ FILLERS = frozenset(
     "ah alright and but eh er hm hmm huh mhm mm mmm no oh ok okay right so sure uh um well "
     "yeah yep yes".split()
 )
+# What people say before they ask again. At the start of a sentence it has a capital, like a name.
+OPENERS = FILLERS | set("again anyway hello hey hi listen look now please seriously sorry".split())
+SET_OFF = re.compile(r"^([A-Z][\w'-]+),|, ([A-Z][\w'-]+)\W*$")
 YOU = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
 # The recogniser often leaves the mark off a question that was cut at a pause.
 ASKING = re.compile(
@@ -52,6 +55,12 @@ class Heard:
         return self.names_wearer or len(words) >= (
             1 if self.is_question else thresholds.FEWEST_WORDS
         )
+
+    @property
+    def others_called(self) -> set[str]:
+        """In lower case, what commas set off at either end as they would somebody else's name."""
+        found = {(first or last).casefold() for first, last in SET_OFF.findall(self.text.strip())}
+        return set() if self.names_wearer else found - OPENERS
 
     @property
     def asks_something(self) -> bool:

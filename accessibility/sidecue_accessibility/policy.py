@@ -112,6 +112,8 @@ class CuePolicy:
         if cued.speaker != heard.speaker or heard.start - cued.at > thresholds.ASKED_AGAIN_SECONDS:
             return False
         words, before = (set(re.findall(r"\w+", h.text.casefold())) for h in (heard, cued.heard))
+        if any(name not in cued.heard.text.casefold() for name in heard.others_called):
+            return False  # the same question has passed to the next person
         return len(words & before) > thresholds.ASKED_AGAIN_SHARE * max(len(words), len(before))
 
     def _is_repeat(self, heard: Heard, now: float) -> bool:

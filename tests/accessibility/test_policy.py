@@ -143,6 +143,21 @@ def test_a_question_that_is_asked_again_is_cued_however_doubtful_it_is():
     assert cued(at(0), at(2, REPLY), replace(again, start=14, end=15)) == [0]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_repeat"),
+    [
+        ("What do you think, Emily?", False),
+        ("So-yeon, what do you think?", False),
+        ("Hello, what do you think?", True),
+        ("What do you think, then?", True),
+        ("What do you think, Sam?", True),
+    ],
+)
+def test_the_same_question_put_to_somebody_else_is_not_asked_again(text, is_repeat):
+    again = at(4, text=text, to_wearer=0.05, names_wearer="Sam" in text)
+    assert cued(at(0), again) == [0, 4][: 1 + is_repeat]
+
+
 def test_a_remark_gets_one_cue_however_often_it_is_weighed():
     early, whole = replace(ASKED, start=0, end=2), replace(ASKED, start=0, end=6, speaker="Player3")
     assert cued(early, whole, whole) == [2]
