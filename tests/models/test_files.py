@@ -17,6 +17,7 @@ from sidecue_models.files.wheels import Wheel
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.whisper import converted
 from sidecue_models.referent.loading import load_backbone
+from sidecue_models.referent.model import Referent
 from sidecue_models.seeing.detectors import Detectors
 from sidecue_models.settings import ModelSettings
 
@@ -62,6 +63,13 @@ def test_a_hub_that_cannot_be_reached_gets_one_message(tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "snapshot_download", unreachable)
     with pytest.raises(ModelError, match=r"^Cannot load .*SmolVLM2.*no route.*SIDECUE_BACKBONE.*$"):
         load_backbone(ModelSettings(cache=tmp_path))
+
+
+@pytest.mark.parametrize("name", ["/no/such/adapter", "./adapter", "~/no-such-adapter"])
+def test_a_missing_folder_is_not_sought_on_the_hub(name, tmp_path, capfd):
+    with pytest.raises(ModelError, match=r"^Cannot load the adapter .*: there is no such folder"):
+        Referent.for_listening(ModelSettings(cache=tmp_path, adapter=name))
+    assert capfd.readouterr() == ("", "")
 
 
 def test_the_hub_is_asked_until_the_model_has_loaded_once(tmp_path, monkeypatch):
