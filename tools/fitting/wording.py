@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -33,18 +34,25 @@ PHRASES = ("requests", "remarks", "to-group", "elsewhere", "calls", "mentions")
 NOT_HERE = ("phone", "audience", "self", "pet")
 WRITTEN = 6.0  # the weight of an everyday sentence, against one of the corpora's far larger number
 SENTENCE_BREAK = re.compile(r"(?<=[.?!]) ")
-Example = tuple[str, str, bool, float]  # a head, the words, the answer and the weight
+
+
+class Example(NamedTuple):
+    head: str
+    text: str
+    answer: bool
+    weight: float = WRITTEN
+    is_corpus: bool = False
 
 
 def of_phrase(kind: str, text: str) -> Iterator[Example]:
     text = text.replace("@", NAME)
     if kind in ("calls", "mentions"):
-        yield "calls", text, kind == "calls", WRITTEN
+        yield Example("calls", text, kind == "calls")
         return
     if kind in ("requests", "remarks"):
-        yield "asks", text, kind == "requests", WRITTEN
-    yield "to several", text, kind == "to-group", WRITTEN
-    yield "to nobody here", text, kind == "elsewhere", WRITTEN
+        yield Example("asks", text, kind == "requests")
+    yield Example("to several", text, kind == "to-group")
+    yield Example("to nobody here", text, kind == "elsewhere")
 
 
 def of_script(script: Script) -> Iterator[Example]:
@@ -57,31 +65,35 @@ def of_script(script: Script) -> Iterator[Example]:
         is_request = line.asks and "?" not in whole
         texts = [whole] if is_request else SENTENCE_BREAK.split(whole)
         for text, then_to in zip(texts, [*[line.to] * (len(texts) - 1), next_to], strict=True):
-            yield "asks", text, is_request or text.endswith("?"), WRITTEN
-            yield "to several", text, line.to == "group", WRITTEN
-            yield "to nobody here", text, line.to in NOT_HERE, WRITTEN
-            yield "phoning", text, line.to == then_to == "phone", WRITTEN
-            yield "calls", text, line.to == "wearer", WRITTEN
+            yield Example("asks", text, is_request or text.endswith("?"))
+            yield Example("to several", text, line.to == "group")
+            yield Example("to nobody here", text, line.to in NOT_HERE)
+            yield Example("phoning", text, line.to == then_to == "phone")
+            yield Example("calls", text, line.to == "wearer")
 
 
 def of_meeting(name: str) -> Iterator[Example]:
     for act in read_meeting(DATA / "ami", name).samples:
-        yield "asks", act.line.text, act.is_question, 1
+        yield Example("asks", act.line.text, act.is_question, 1, is_corpus=True)
         if act.to:
-            yield "to several", act.line.text, len(act.to) > 1, 1
+            yield Example("to several", act.line.text, len(act.to) > 1, 1, is_corpus=True)
 
 
 def corpora() -> Iterator[Example]:
     for path in sorted((DATA / "mrda/train").iterdir()):
         for _, text, act, *_ in (line.split("|") for line in path.read_text().splitlines()):
-            yield "asks", text, act == "Q", 0.5
+            yield Example("asks", text, act == "Q", 0.5, is_corpus=True)
     for game in map(json.loads, (DATA / "werewolf/train.jsonl").read_text().splitlines()):
         for turn in game["turns"] if game["id"] != HEARD_GAME else ():
             for text in SENTENCE_BREAK.split(turn["text"]):
-                yield "asks", re.sub(r"Player\d", "they", text), text.endswith("?"), 1
+                yield Example(
+                    "asks", re.sub(r"Player\d", "they", text), text.endswith("?"), 1, is_corpus=True
+                )
                 if len(re.findall(r"Player\d", text)) == 1:  # its transcribers set a call off
                     is_call = bool(re.search(r"(^|, )Player\d[,.?!]", text))
-                    yield "calls", re.sub(r"Player\d", NAME, text), is_call, 1
+                    yield Example(
+                        "calls", re.sub(r"Player\d", NAME, text), is_call, 1, is_corpus=True
+                    )
 
 
 def fit(head: str, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
@@ -91,11 +103,11 @@ def fit(head: str, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
     get a second weight for each gram, which takes up what is true only of them.
     """
     rows, answers, weights, is_name = [], [], [], head == "calls"
-    for _, text, answer, weight in (example for example in examples if example[0] == head):
+    for _, text, answer, weight, is_corpus in (each for each in examples if each.head == head):
         words = tokens(text)
         if not is_name or NAME in words:
             grams = name_grams(words, words.index(NAME)) if is_name else sentence_grams(words)
-            is_shared = is_name or weight == WRITTEN  # no corpus has that weight
+            is_shared = is_name or not is_corpus
             rows.append(grams if is_shared else [*grams, *(BUCKETS + gram for gram in grams)])
             answers.append(answer)
             weights.append(weight)
