@@ -90,12 +90,14 @@ class Seen:
 class Answer:
     """What the referent model made of a turn. Only a trace is told."""
 
-    asked: str  # a digest of every line that it had read, and of who was listening
+    asked: str  # a digest of the adapter, of every line that it had read, and of who was listening
     prompt: str
     to: dict[str, float]
     about: dict[str, float]
     name: NameHeard | None
     vlm: dict[str, float]  # `to`, by the vision-language model alone
+    # Its log odds of "waits" and "nobody", if its adapter has learnt them.
+    traits: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,19 @@ def test_a_trace_gives_the_sessions_messages_and_asks_no_model_again(
     assert replay(kept) == live
 
 
+def test_a_traces_answers_are_not_taken_for_another_adapters(replay, recording, models, tmp_path):
+    class Noting(fakes.Backbone):
+        def read(self, lines, branches=(), cache=None):
+            read.extend(lines)
+            return super().read(lines, branches, cache)
+
+    kept, read = tmp_path / "talk.trace", []
+    replay(recording, "--trace", kept)
+    models["referent"] = Referent(Noting(), identity="another")
+    replay(kept)
+    assert read
+
+
 def test_no_trace_is_written_unless_one_is_asked_for(replay, recording, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert replay(recording)

@@ -7,6 +7,7 @@ from unittest.mock import Mock
 import pytest
 import torch
 from PIL import Image
+from scipy.special import log_expit
 
 from sidecue_backend.cli import main
 from sidecue_models.datasets.pictures import Encoder, png
@@ -18,6 +19,7 @@ from sidecue_models.referent.history import CachedHistory
 from sidecue_models.referent.loading import best_device, device_for, fastest_dtype, load_backbone
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import INSTRUCTION, SYSTEM, Line, Query
+from sidecue_models.referent.resolver import ReferentResolver
 from sidecue_models.referent.sequence import Branch
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import ModelSettings
@@ -70,6 +72,22 @@ def test_a_training_pack_with_its_forecasts_answers_as_the_live_path_does(backbo
     (reader := CachedHistory(backbone, window=10)).add(lines[0])
     second = -reader.next_speaker(DIALOGUE.players, after=[1])[2]
     assert found.forecast[1].item() == pytest.approx(second.item(), abs=1e-4)
+
+
+def test_a_trait_is_trained_as_the_live_path_reads_it(backbone):
+    lines = [Line(2, "Hello."), Line(1, "Can you hear me?")]
+    samples = Sample(lines[0]), Sample(lines[1], traits=(("waits", True), ("nobody", False)))
+    found = losses(backbone, Pack(Dialogue("call", (0, 1, 2), samples)), lines)
+    resolver = ReferentResolver(Referent(backbone, traits=("nobody", "waits")))
+    resolver.add(lines[0])
+    odds = resolver.understand(lines[1], [0, 2]).traits
+    assert odds["waits"] != pytest.approx(odds["nobody"])
+    expected = -log_expit([odds["waits"], -odds["nobody"]])
+    assert [loss.item() for loss in found.traits] == pytest.approx(expected, abs=1e-4)
+
+
+def test_an_adapter_that_has_learnt_no_trait_gives_none(backbone):
+    assert ReferentResolver(Referent(backbone)).understand(Line(1, "Well?"), [0]).traits == {}
 
 
 def test_a_frame_changes_its_own_answer_and_no_earlier_one(backbone):

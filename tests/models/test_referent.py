@@ -133,6 +133,16 @@ def test_a_pronoun_need_not_mean_the_only_listener(referent):
     assert ReferentResolver(referent).understand(line, [0]).about["Player0"] < 0.5
 
 
+def test_the_vlm_tells_a_phone_call_from_talk_and_a_request_from_a_remark(referent):
+    def traits(*texts):
+        return meaning(referent, [*OPENING, *(Line(1, text) for text in texts)]).traits
+
+    call = traits("Hello, yes, speaking.", "Sorry, the line is bad.", "Can you ring me back?")
+    request, remark = traits("Pass me that folder, please."), traits("It rained all weekend.")
+    assert call["nobody"] > max(request["nobody"], remark["nobody"])
+    assert request["waits"] > 0 > remark["waits"]
+
+
 def test_a_new_name_goes_to_the_player_who_is_called(referent):
     name = meaning(referent, [*OPENING, said(1, "Player3", "How much more, Amara?")]).name
     assert (name.name, name.player) == ("Amara", 3)

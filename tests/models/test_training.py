@@ -99,6 +99,22 @@ def test_a_small_set_keeps_the_classifiers_and_pools_that_it_cannot_refit(first,
     assert "Of 2 held-out answers" in capsys.readouterr().err
 
 
+def test_an_adapter_lists_the_traits_that_it_and_its_start_have_learnt(first, tmp_path):
+    (start, settings), identities = first, set()
+    assert Fitted.read(start).traits == ()
+    for trait, learnt in (("waits", ("waits",)), ("nobody", ("nobody", "waits"))):
+        samples = (Sample(Line(1, "Hello?"), traits=((trait, True),)),) * 4
+        further = [Dialogue("call", (0, 1), samples, is_heard=True)]
+        train(
+            settings, [], [], tmp_path / trait, Recipe(Style(window=3), start_from=start), further
+        )
+        start = tmp_path / trait
+        loaded = Referent.load(settings.model_copy(update={"adapter": str(start)}))
+        assert loaded.traits == learnt
+        identities.add(loaded.identity)
+    assert len(identities) == 2
+
+
 @pytest.mark.parametrize(("taught", "verdict"), [(1, "It got worse."), (2, "It got better.")])
 def test_further_training_says_whether_it_got_worse(first, tmp_path, monkeypatch, taught, verdict):
     def always_to(player):

@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 
 import score
-import torch
 from tools.fitting.playing import told
+from tools.fitting.wording import NOT_HERE
 from tools.scenes import DATA, WORK
 from tools.scenes.camera import watched
 from tools.scenes.catalogue import entries, is_lively
@@ -54,14 +54,15 @@ RECIPE = Recipe(
 )
 ANNOTATED = "ES2008a ES2008b ES2009c IS1001a IS1001b IS1001c IS1006d TS3005a".split()
 HELD_OUT_MEETING, HELD_OUT_FOLD = "IS1006b", 0
-SCRIPTS, FILMED_SCRIPTS = 52, 10  # the others have measured head directions, and no frames
+SCRIPTS = 52  # the classifiers get no more, or everyday talk would swamp the meetings
+FILMED_SCRIPTS, FURTHER_FILMED = 10, 28  # the others have measured head directions, and no frames
 GAMES_SHARE = 0.3
 
 
 def is_held_out(take: Take) -> bool:
     if take.is_meeting:
         return take.source == HELD_OUT_MEETING
-    return fold_of(take.source) == HELD_OUT_FOLD
+    return fold_of(take.source) == HELD_OUT_FOLD and not take.is_dubbed
 
 
 def heard(take: Take, percepts: Iterable[trace.Percept]) -> Dialogue:
@@ -98,12 +99,16 @@ def _pictures(line: Line, lookback: SightingBuffer, players: dict[int, int]) -> 
 
 def _labelled(sample: Sample, take: Take, seated: dict[str, int], players: set[int]) -> Sample:
     truth = score.turn_behind(vars(sample.line), take.turns)
-    if not (truth and truth["to"]):
+    if not truth:
+        return sample
+    is_question = (truth["act"] or "").startswith("el.")
+    is_to_nobody = bool(truth["to"]) and truth["to"][0] in NOT_HERE
+    sample = replace(sample, traits=(("waits", is_question), ("nobody", is_to_nobody)))
+    if not truth["to"]:
         return sample
     to = {seated[seat] for seat in truth["to"] if seat in seated}
     if len(truth["to"]) > 1:
         to = players if len(players) > 1 else set()
-    is_question = (truth["act"] or "").startswith("el.")
     return replace(sample, to=frozenset(to) or None, is_question=is_question)
 
 
@@ -141,8 +146,26 @@ def live_dialogues() -> Iterator[tuple[Take, Dialogue]]:
             yield (take := Take(path, fps=5)), heard(take, take.percepts())
 
 
+def further_dialogues() -> Iterator[tuple[Take, Dialogue]]:
+    """With those, each script comes twice: once with a camera, and once mostly without."""
+    first, to_film = scripts()[:SCRIPTS], scripts()[SCRIPTS:][:FURTHER_FILMED]
+    for path in recorded("everyday", "varied", "unspoken"):
+        if (take := Take(path, fps=0)).is_other_seat or is_held_out(take):
+            continue
+        is_blind, lively, enrolled = seeded(path.stem, "further").random(3) < (0.7, 0.5, 0.25)
+        takes = [Take(path, 2, 0 if is_blind else 5, is_blind, is_lively=True, reworded=0)]
+        if path in to_film:
+            yield take, heard(take, filmed(take))
+        elif path not in first:
+            takes.insert(0, Take(path, 1, 5, enrolled, lively))
+        yield from ((take, heard(take, take.percepts())) for take in takes)
+
+
+def _trainable(taken: Iterable[tuple[Take, Dialogue]]) -> list[Dialogue]:
+    return [d for take, d in taken if not is_held_out(take) and max(d.players) < MOST_PLAYERS]
+
+
 def main(out: str) -> None:
-    torch.set_num_threads(1)
     kept = [read_meeting(DATA / "ami", name) for name in ANNOTATED]
     held_out = [read_meeting(DATA / "ami", HELD_OUT_MEETING)]
     games = read_games(DATA / "werewolf/train.jsonl", weak_labels=True)
@@ -151,16 +174,14 @@ def main(out: str) -> None:
             held_out.append(game)
         elif seeded(game.name).random() < GAMES_SHARE:
             kept.append(game)
-    for take, dialogue in live_dialogues():
-        if not is_held_out(take) and max(dialogue.players) < MOST_PLAYERS:
-            kept.append(dialogue)
-    train(ModelSettings(), kept, held_out, Path(out), RECIPE)
+    kept += _trainable(live_dialogues())
+    further = _trainable(further_dialogues())
+    train(ModelSettings(), kept, held_out, Path(out), RECIPE, further)
     # The VLM has time for only some of the games, but the pronouns' classifier needs them all.
     pronouns = fit_one("pcr", [game for game in games if game not in held_out], Recipe())
     fitted = Fitted.read(Path(out))
-    Referent(None, fitted.style, fitted.classifiers | {"pcr": pronouns}, fitted.pools).save(
-        Path(out)
-    )
+    classifiers = fitted.classifiers | {"pcr": pronouns}
+    Referent(None, fitted.style, classifiers, fitted.pools, fitted.traits).save(Path(out))
 
 
 if __name__ == "__main__":

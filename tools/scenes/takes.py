@@ -50,10 +50,14 @@ class Take:
         return "+" in self.path.stem
 
     @property
+    def is_dubbed(self) -> bool:
+        return self.path.parent.name == "unspoken"
+
+    @property
     def is_as_recorded(self) -> bool:
         """A script was spoken, with its own wearer and words. A meeting's wearer may be anyone."""
         is_changed = self.reworded or self.is_pair or self.is_other_seat
-        return self.is_meeting or not (is_changed or self.path.parent.name == "unspoken")
+        return self.is_meeting or not (is_changed or self.is_dubbed)
 
     @cached_property
     def truth(self) -> dict:

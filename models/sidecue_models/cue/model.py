@@ -1,4 +1,4 @@
-"""The cue model: boosted trees on a turn's context, pooled with the referent model's answer."""
+"""The cue model: boosted trees on a turn's context, pooled with the VLM's answer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -20,9 +20,16 @@ class Pooling(BaseModel, frozen=True):
     """Weights on log odds. Fitting them on turns that no model had seen calibrates the result."""
 
     trees: FiniteFloat = 1
-    referent: FiniteFloat = 0  # the referent model's answer, of which the VLM's is a part
     vlm: FiniteFloat = 0
     bias: FiniteFloat = 0
+
+    def __call__(self, trees: float, vlm: float) -> float:
+        return self.trees * trees + self.vlm * vlm + self.bias
+
+
+class Poolings(BaseModel, frozen=True):
+    for_wearer: Pooling
+    waits: Pooling
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,13 @@ class Mixture:
 
     def __call__(self, cases: Sequence[Features]) -> NDArray[np.float64]:
         """The log odds that each case is for the wearer."""
-        share = expit(self.is_meeting(cases))
+        return self.mixed(cases, self.share(cases))
+
+    def share(self, cases: Sequence[Features]) -> NDArray[np.float64]:
+        """That the meeting's trees have in each case."""
+        return np.asarray(expit(self.is_meeting(cases)))
+
+    def mixed(self, cases: Sequence[Features], share: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(share * self.meeting(cases) + (1 - share) * self.everyday(cases))
 
 
@@ -49,7 +62,7 @@ class CueModel:
     wording: Wording
     for_wearer: Mixture
     waits: Trees
-    pooling: Pooling
+    pooling: Poolings
 
     @classmethod
     def load(cls, folder: Path = FOLDER) -> "CueModel":
@@ -57,19 +70,23 @@ class CueModel:
             Wording.load(folder / "wording.safetensors"),
             Mixture.load(folder),
             Trees.load(folder / "waits.safetensors"),
-            Pooling.model_validate_json((folder / "pooling.json").read_bytes()),
+            Poolings.model_validate_json((folder / "pooling.json").read_bytes()),
         )
 
     def assess(self, features: Features, moment: Moment, answer: Answer | None) -> Assessment:
         """Speech that is under way has no answer from the referent model yet."""
-        odds, weights = float(self.for_wearer([features])[0]), self.pooling
+        share = self.for_wearer.share([features])
+        odds = float(self.for_wearer.mixed([features], share)[0])
+        waits = float(self.waits([features])[0])
         if answer:
-            referent, vlm = referent_odds(answer)
-            odds = weights.trees * odds + weights.referent * referent + weights.vlm * vlm
-            odds += weights.bias
-        return Assessment(float(expit(odds)), float(expit(self.waits([features])[0])), moment)
+            odds = self.pooling.for_wearer(odds, vlm_odds(answer, float(share[0])))
+        if answer and "waits" in answer.traits:
+            waits = self.pooling.waits(waits, answer.traits["waits"])
+        return Assessment(float(expit(odds)), float(expit(waits)), moment)
 
 
-def referent_odds(answer: Answer) -> list[float]:
-    chances = [each.get(label(WEARER), 0.0) for each in (answer.to, answer.vlm)]
-    return [float(odds) for odds in logit(np.clip(chances, 0.002, 0.998))]
+def vlm_odds(answer: Answer, meeting_share: float) -> float:
+    """That it is for somebody present, and of them for the wearer. In a meeting the VLM adds
+    nothing to the trees, so there its odds are drawn to even."""
+    chance = answer.vlm.get(label(WEARER), 0.0) * expit(-answer.traits.get("nobody", -np.inf))
+    return (1 - meeting_share) * float(logit(np.clip(chance, 0.002, 0.998)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sidecue_models.referent.prompt import Line, Query, renumbered
+from sidecue_models.referent.prompt import Line, Query, Trait, renumbered
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Sample:
     is_question: bool = False
     is_to_one: bool = False  # only turns to one person got this label, so it says nothing of groups
     yous: tuple[int, ...] = ()  # whom each sample of the paper's speaking-target task means
+    traits: tuple[tuple[Trait, bool], ...] = ()  # those that are labelled
 
     def renumbered(self, numbers: Mapping[int, int]) -> "Sample":
         return replace(

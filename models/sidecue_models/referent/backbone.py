@@ -16,6 +16,8 @@ from sidecue_models.referent.prompt import Line
 from sidecue_models.referent.sequence import (
     ANSWERS,
     GROUP_ANSWER,
+    TRAITS_NO,
+    TRAITS_YES,
     BaseBackbone,
     Branch,
     Ids,
@@ -48,6 +50,8 @@ class Backbone(BaseBackbone):
             raise ValueError("its tokenizer does not have a token for each digit")
         self._head, self._embeddings = model.get_output_embeddings(), model.get_input_embeddings()
         self._answer_rows = self._head.weight[self.answer_ids].detach().float()
+        yes, no = map(self.tokenizer.convert_tokens_to_ids, (TRAITS_YES, TRAITS_NO))
+        self._trait_rows = (self._head.weight[yes].float() - self._head.weight[no]).detach()
         # Apple's GPU aborts the process if two threads use it at once. A CPU's cores are shared.
         self._device_lock: AbstractContextManager[Any] = (
             nullcontext() if model.device.type == "cpu" else RLock()
@@ -58,8 +62,10 @@ class Backbone(BaseBackbone):
             return self._encode(frame)
 
     def answers(self, hidden: torch.Tensor) -> torch.Tensor:
-        with self._device_lock, torch.autocast(hidden.device.type, enabled=False):
-            return torch.nn.functional.linear(hidden.float(), self._answer_rows).cpu()
+        return self._logits(hidden, self._answer_rows)
+
+    def traits(self, hidden: torch.Tensor) -> torch.Tensor:
+        return self._logits(hidden, self._trait_rows)
 
     def likeliest_token(self, hidden: torch.Tensor) -> int:
         with self._device_lock:
@@ -88,6 +94,10 @@ class Backbone(BaseBackbone):
             if cache is not None:
                 cache.crop(layout.kept)
             return layout.reading(hidden)
+
+    def _logits(self, hidden: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        with self._device_lock, torch.autocast(hidden.device.type, enabled=False):
+            return torch.nn.functional.linear(hidden.float(), rows).cpu()
 
     def _language_model(self) -> Any:
         return getattr(self.model.model, self.LANGUAGE_MODEL)

@@ -25,6 +25,8 @@ from sidecue_models.referent import smolvlm
 from sidecue_models.referent.prompt import Line
 from sidecue_models.referent.sequence import (
     ANSWERS,
+    TRAITS_NO,
+    TRAITS_YES,
     BaseBackbone,
     Branch,
     Ids,
@@ -49,7 +51,8 @@ def exported_folder(folder: Path, adapter: Path | None, settings: ModelSettings)
     def build(target: Path) -> None:
         announce("Preparing the referent model for this processor")
         command = [sys.executable, "-m", "sidecue_models.referent.exporting", target]
-        given = settings.model_dump_json(include={"cache", "backbone", "adapter"})
+        fetched = settings.model_copy(update={"backbone": str(folder)})
+        given = fetched.model_dump_json(include={"cache", "backbone", "adapter"})
         arguments = [*command, given, *filter(None, [adapter])]
         done = subprocess.run(list(map(str, arguments)), stdout=subprocess.PIPE, check=False)
         if done.returncode:
@@ -90,6 +93,8 @@ class ExportedBackbone(BaseBackbone):
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self._head = np.load(folder / "head.npy", mmap_mode="r")
         self._answer_rows = np.array(self._head[self.answer_ids])
+        yes, no = ([*map(self.tokenizer.token_to_id, each)] for each in (TRAITS_YES, TRAITS_NO))
+        self._trait_rows = self._head[yes] - self._head[no]
         self._opening = self._empty_cache()  # every conversation starts alike, so it is read once
         self.read([], cache=self._opening)
 
@@ -116,6 +121,9 @@ class ExportedBackbone(BaseBackbone):
 
     def answers(self, hidden: Floats) -> Floats:
         return np.asarray(hidden @ self._answer_rows.T)
+
+    def traits(self, hidden: Floats) -> Floats:
+        return np.asarray(hidden @ self._trait_rows.T)
 
     def likeliest_token(self, hidden: Floats) -> int:
         return int((self._head @ hidden).argmax())

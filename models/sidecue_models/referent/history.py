@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sidecue_models.referent.pooling import Scores, as_tensor, log_probabilities
-from sidecue_models.referent.prompt import FORECAST, Array, Line, Query, heading
+from sidecue_models.referent.prompt import (
+    FORECAST,
+    TRAIT_TOKENS,
+    Array,
+    Line,
+    Query,
+    Trait,
+    heading,
+)
 from sidecue_models.referent.sequence import BaseBackbone, Branch, Ids
 
 if TYPE_CHECKING:
@@ -22,6 +30,7 @@ class CachedHistory:
         self._backbone, self._window = backbone, window
         self._lines: list[Line] = []
         self._cache: Any = None  # holds the start of `_lines`
+        self._slot: Array = None  # of the last line whose addressee was asked
 
     def add(self, line: Line) -> None:
         self._make_room()
@@ -37,8 +46,14 @@ class CachedHistory:
         reading = self._backbone.read(
             self._lines, [Branch(last, i, True) for i in ids], self._kept()
         )
+        if addressee:
+            self._slot = reading.slots[-1]
         asked = [reading.slots] * addressee + list(reading.branches)
         return [self._answers(hidden[-1]) for hidden in asked]
+
+    def traits(self) -> dict[Trait, float]:
+        """Log odds, from the pass that last answered whom a line is for."""
+        return dict(zip(TRAIT_TOKENS, self._backbone.traits(self._slot).tolist(), strict=True))
 
     def next_speaker(self, players: Sequence[int], after: Sequence[int] = ()) -> "torch.Tensor":
         return as_tensor(self.next_speaker_scores(players, after))

@@ -47,7 +47,7 @@ class LiveReferent:
         self._frames: dict[int | None, Frames] = {}  # the newest for each speaker
         self._merges: list[Merged] = []  # that the resolver has yet to be told of
         self._is_behind = False  # it has lines or merges to read
-        self._history = hashlib.sha256()
+        self._history = hashlib.sha256(referent.identity.encode())
         self.known: dict[str, Answer] = {}  # from a trace, for the next speech only
         self.is_hurried = False  # no frame is begun, and no turn waits for one
 
@@ -92,7 +92,7 @@ class LiveReferent:
         name = meaning.name and replace(
             meaning.name, player=self._digits.player(meaning.name.player)
         )
-        return Answer(asked, meaning.prompt, to, about, name, vlm)
+        return Answer(asked, meaning.prompt, to, about, name, vlm, meaning.traits)
 
     def next_speaker(self) -> dict[str, float] | None:
         if not self._referent.style.forecast:

@@ -1,5 +1,6 @@
 """The referent model as a whole, and the files that it adds to a peft adapter's folder."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from sidecue_models.files.cache import loading
 from sidecue_models.files.hub import model_folder
 from sidecue_models.referent.exported import ExportedBackbone, can_be_exported, exported_folder
 from sidecue_models.referent.pooling import LAYERS, FrozenClassifier, Pool, Purpose
+from sidecue_models.referent.prompt import Trait
 from sidecue_models.referent.sequence import BaseBackbone
 from sidecue_models.referent.style import Style
 from sidecue_models.settings import BACKBONES, SHIPPED_ADAPTER, ModelSettings
@@ -29,6 +31,7 @@ class _Card(BaseModel):
     version: Literal[1] = 1  # of the prompt and the signals
     style: Style = Style()
     pools: dict[Purpose, Pool] = {}
+    traits: tuple[Trait, ...] = ()  # those that the adapter has learnt
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Fitted:
     style: Style = field(default_factory=Style)
     classifiers: Mapping[Purpose, FrozenClassifier] = field(default_factory=dict)
     pools: Mapping[Purpose, Pool] = field(default_factory=dict)
+    traits: tuple[Trait, ...] = ()
 
     @classmethod
     def read(cls, folder: Path) -> "Fitted":
@@ -48,7 +52,7 @@ class Fitted:
             task: FrozenClassifier({name: weights[f"{task}.{name}"] for name in LAYERS})
             for task in card.pools
         }
-        return cls(card.style, classifiers, card.pools)
+        return cls(card.style, classifiers, card.pools, card.traits)
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class Referent:
     style: Style = field(default_factory=Style)
     classifiers: Mapping[Purpose, "Classifier | FrozenClassifier"] = field(default_factory=dict)
     pools: Mapping[Purpose, Pool] = field(default_factory=dict)
+    traits: tuple[Trait, ...] = ()
+    identity: str = ""  # a digest of the adapter's files, so that a trace's answers stay its own
 
     @classmethod
     def load(
@@ -109,7 +115,7 @@ class Referent:
             model_folder(settings.adapter, settings.cache) as folder,
         ):
             fitted = Fitted.read(folder)
-            return cls(backbone(folder), fitted.style, fitted.classifiers, fitted.pools)
+            return cls(backbone(folder), **vars(fitted), identity=_digest(folder))
 
     def save(self, folder: Path) -> None:
         """All but the adapter itself, which peft writes."""
@@ -119,5 +125,13 @@ class Referent:
             for name, weight in classifier.frozen().weights.items()
         }
         save_file(weights, folder / CLASSIFIERS)
-        card = _Card(style=self.style, pools=dict(self.pools))
+        card = _Card(style=self.style, pools=dict(self.pools), traits=self.traits)
         (folder / CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted([*folder.glob("adapter_*"), *folder.glob(CARD), *folder.glob(CLASSIFIERS)]):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -17,6 +17,10 @@ INSTRUCTION = "Identify which player each speaker is talking to."
 # It is read from the logits and never written, so no later line can lean on it.
 ANSWER_SLOT = " => Player"
 GROUP_TOKEN = "s"
+# Two more things are read at that slot, each as one token's logit less another's: whether the turn
+# waits for a reply or an action, and whether it is for nobody who is there, as on the phone.
+Trait = Literal["waits", "nobody"]
+TRAIT_TOKENS: dict[Trait, tuple[str, str]] = {"waits": ("?", "."), "nobody": ("N", "P")}
 MASK = "[MASK]"
 FORECAST = "\nNext speakers: "  # a digit for each follows, and then what each says
 

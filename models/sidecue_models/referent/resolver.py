@@ -42,6 +42,7 @@ class Meaning:
     about: dict[str, float]
     name: NameHeard | None
     vlm: dict[str, float] = field(default_factory=dict)  # `to`, by the VLM alone
+    traits: dict[str, float] = field(default_factory=dict)  # log odds, of those that it has learnt
 
 
 class ReferentResolver:
@@ -101,7 +102,8 @@ class ReferentResolver:
         if name and (player := listeners[int(answers[-1].pooled.argmax())]) != WEARER:
             owner = NameHeard(name, player, answers[-1].chances[label(player)])
         alone = replace(to, pooled=to.vlm).chances
-        return Meaning(self._lines[-1].words, to.chances, about, owner, alone)
+        traits = {str(trait): self.reader.traits()[trait] for trait in self._referent.traits}
+        return Meaning(self._lines[-1].words, to.chances, about, owner, alone, traits)
 
     def next_speaker(self, players: Sequence[int]) -> dict[str, float]:
         chances = np.exp(self.reader.next_speaker_scores(players)).tolist()

@@ -21,6 +21,7 @@ from sidecue_models.referent.prompt import Array, Line
 
 GROUP_ANSWER = MOST_PLAYERS  # answers 0 to 9 are the players
 ANSWERS = [*map(str, range(MOST_PLAYERS)), prompt.GROUP_TOKEN]
+TRAITS_YES, TRAITS_NO = zip(*prompt.TRAIT_TOKENS.values(), strict=True)
 Ids = tuple[int, ...]
 
 
@@ -79,6 +80,10 @@ class BaseBackbone(ABC):
     @abstractmethod
     def answers(self, hidden: Array) -> Array:
         """The logits of each player and, last, of the group."""
+
+    def traits(self, hidden: Array) -> Array:
+        """The log odds of each of `prompt.TRAIT_TOKENS`, if the adapter has learnt it."""
+        raise NotImplementedError
 
     @abstractmethod
     def likeliest_token(self, hidden: Array) -> int: ...

@@ -99,16 +99,21 @@ def _learn(
 ) -> list[float]:
     """Add the batch's gradient, a pack at a time. Gives each pack's mean loss on its answers."""
     labels = sum(bool(s.to) + len(s.asked) for pack in batch for s in pack.dialogue.samples)
-    means = []
+    turns, means = sum(len(pack.dialogue.samples) for pack in batch), []
     for pack in batch:
         lines = [encoder.line(sample) for sample in pack.dialogue.samples]
         model = backbone.model
         with torch.autocast(model.device.type, torch.bfloat16, model.dtype == torch.bfloat16):
             found = losses(backbone, pack, lines)
+        total = []
         if found.answers:
             loss = torch.stack(found.answers).mean()
             means.append(loss.item())
             if found.forecast:
                 loss = loss + recipe.forecast_weight * torch.stack(found.forecast).mean()
-            torch.autograd.backward(loss * len(found.answers) / labels)
+            total.append(loss * len(found.answers) / labels)
+        if found.traits:
+            total.append(torch.stack(found.traits).sum() / turns)
+        if total:
+            torch.autograd.backward(torch.stack(total).sum())
     return means

@@ -4,21 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import torch
+from torch.nn.functional import softplus
 
 from sidecue_models.datasets.samples import answer_index
 from sidecue_models.referent.backbone import Backbone, among
 from sidecue_models.referent.history import MOST_FORECAST_TOKENS, coarse_ids
-from sidecue_models.referent.prompt import Line, heading
+from sidecue_models.referent.prompt import TRAIT_TOKENS, Line, heading
 from sidecue_models.referent.sequence import Branch, Ids
 from sidecue_models.training.packs import Pack, Upcoming
 
 
 @dataclass
 class Losses:
-    """One cross-entropy for each answer, each forecast speaker and each forecast token."""
+    """One cross-entropy for each answer, trait, forecast speaker and forecast token."""
 
     answers: list[torch.Tensor] = field(default_factory=list)
     forecast: list[torch.Tensor] = field(default_factory=list)
+    traits: list[torch.Tensor] = field(default_factory=list)
 
 
 def losses(backbone: Backbone, pack: Pack, lines: Sequence[Line]) -> Losses:
@@ -33,6 +35,9 @@ def losses(backbone: Backbone, pack: Pack, lines: Sequence[Line]) -> Losses:
         listeners = dialogue.listeners(sample)
         if (answer := answer_index(sample, listeners)) is not None:
             found.answers.append(-among(logits, listeners, not sample.is_to_one)[answer])
+    for sample, logits in zip(dialogue.samples, backbone.traits(reading.slots), strict=True):
+        odds = dict(zip(TRAIT_TOKENS, logits, strict=True))
+        found.traits += [softplus(-odds[t] if holds else odds[t]) for t, holds in sample.traits]
     for (i, _, player), hidden in zip(asked, reading.branches, strict=False):
         if player in (listeners := dialogue.listeners(dialogue.samples[i])):
             chances = among(backbone.answers(hidden[-1]), listeners, group=False)

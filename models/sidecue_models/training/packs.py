@@ -63,4 +63,4 @@ def _packs(dialogue: Dialogue, recipe: Recipe, rng: random.Random) -> Iterator[P
 
 
 def _has_label(sample: Sample) -> bool:
-    return bool(sample.to or sample.asked)
+    return bool(sample.to or sample.asked or sample.traits)

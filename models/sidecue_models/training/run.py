@@ -28,11 +28,13 @@ def train(
     held_out: Sequence[Dialogue],
     out: Path,
     recipe: Recipe,
+    for_vlm: Sequence[Dialogue] = (),
 ) -> Comparison | None:
     """Work in progress is kept in `out`/work. Without `held_out`, the two models weigh the same.
 
     A run that starts from an adapter keeps whatever of it the data is too little to fit again, and
-    is compared with it. If nothing is held out for that, it holds out a fifth.
+    is compared with it. If nothing is held out for that, it holds out a fifth. The classifiers are
+    not fitted on the further dialogues `for_vlm`.
     """
     earlier, before, frames = Fitted(), [], out / "work" / "frames"
     if recipe.start_from:
@@ -42,13 +44,16 @@ def train(
             dialogues, held_out = split(dialogues)
         if held_out:
             before = _answers(_loaded(settings, recipe.start_from, earlier), held_out, frames)
-    fit(_backbone(settings, None), settings.backbone, plan(dialogues, recipe), out, recipe)
+    packs = plan([*dialogues, *for_vlm], recipe)
+    fit(_backbone(settings, None), settings.backbone, packs, out, recipe)
+    taught = {trait for pack in packs for s in pack.dialogue.samples for trait, _ in s.traits}
+    traits = tuple(sorted({*earlier.traits, *taught}))
     classifiers = {}
     if recipe.classifiers:
         refitted = fit_classifiers(dialogues, recipe, earlier.classifiers)
         classifiers = {**earlier.classifiers, **{task: c.frozen() for task, c in refitted.items()}}
     pools = {task: earlier.pools.get(task, Pool()) for task in classifiers}
-    referent = _loaded(settings, out, Fitted(recipe.style, classifiers, pools))
+    referent = _loaded(settings, out, Fitted(recipe.style, classifiers, pools, traits))
     after = _answers(referent, held_out, frames) if held_out and (classifiers or before) else []
     for task in classifiers.keys() - {"quiet"}:
         found = [prediction for prediction in after if prediction.task == task]
@@ -68,7 +73,7 @@ def _backbone(settings: ModelSettings, adapter: Path | None) -> Backbone:
 
 
 def _loaded(settings: ModelSettings, adapter: Path, fitted: Fitted) -> Referent:
-    return Referent(_backbone(settings, adapter), fitted.style, fitted.classifiers, fitted.pools)
+    return Referent(_backbone(settings, adapter), **vars(fitted))
 
 
 def _answers(referent: Referent, dialogues: Sequence[Dialogue], frames: Path) -> list[Prediction]:

@@ -1,0 +1,30 @@
+"""How the VLM's answer moves the trees' own."""
+
+import pytest
+
+from sidecue_models.cue.model import CueModel, vlm_odds
+from sidecue_models.events import Answer
+
+
+def answer(to_wearer, **traits):
+    chances = {"Player0": to_wearer, "group": 1 - to_wearer}
+    return Answer("", "", chances, {}, None, chances, traits)
+
+
+def assessed(given):
+    return CueModel.load().assess({"busy": 0.2, "overlap share": 0}, "ended", given)
+
+
+def test_a_turn_is_for_the_wearer_only_if_it_is_for_somebody_present():
+    assert vlm_odds(answer(0.8, nobody=0), 0) == pytest.approx(vlm_odds(answer(0.4), 0))
+    chances = [assessed(a).for_wearer for a in (answer(0.9, nobody=3), answer(0.5), answer(0.9))]
+    assert chances[0] < chances[1] < chances[2]
+
+
+def test_in_a_meeting_the_vlm_does_not_say_whom_it_is_for():
+    assert vlm_odds(answer(0.9), 0) > vlm_odds(answer(0.9), 0.5) > vlm_odds(answer(0.9), 1) == 0
+
+
+def test_whether_it_waits_is_left_to_the_trees_by_an_adapter_that_never_learnt_it():
+    assert assessed(answer(0.5)).waits == assessed(None).waits
+    assert assessed(answer(0.5, waits=3)).waits > assessed(answer(0.5, waits=-3)).waits
