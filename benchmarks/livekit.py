@@ -105,13 +105,36 @@ def scored(said, heard):
     }
 
 
+def first_shown(versions):
+    """The words of the last version, each with the time at which it first stood in its place."""
+    words, times = [], {}
+    for at, words in versions:
+        times = dict.fromkeys(enumerate(words), at) | times
+    return [Word(text, times[place, text]) for place, text in enumerate(words)]
+
+
+def transcripts(messages):
+    """Sidecue's whole text after each message. A caption that is not final is provisional, as
+    WhisperLiveKit's buffer is, and it may repeat the turns that it carries on from."""
+    turns = []
+    for message in messages:
+        if message["type"] == "turn":
+            turns.append(message)
+        elif message["type"] == "caption" and not message["final"]:
+            before = [turn for turn in turns if turn["start"] < message["start"] - 0.01]
+            yield message["received"], plain(" ".join(m["text"] for m in (*before, message)))
+        yield message["received"], plain(" ".join(turn["text"] for turn in turns))
+
+
 def by_sidecue(sound, camera):
+    """The words as they were first shown, the same words as they came in turns, and the cost."""
     pieces = with_frames(sound, camera) if camera else sound
     with sidecue() as (server, [token]):
-        messages, taken = server.measured(wear(server.url, token, pieces), sound[-1].due)
-    turns = (message for message in messages if message["type"] == "turn")
-    heard = [Word(text, turn["received"]) for turn in turns for text in plain(turn["text"])]
-    return heard, server.start | taken
+        wearing = wear(server.url, token, pieces, subscribe=("turn", "caption"))
+        messages, taken = server.measured(wearing, sound[-1].due)
+    turns = [message for message in messages if message["type"] == "turn"]
+    shown, final = (first_shown(transcripts(each)) for each in (messages, turns))
+    return shown, final, server.start | taken
 
 
 def alignment_heads(checkpoint):
@@ -159,7 +182,7 @@ async def transcribed(url, sound, drain):
         await asyncio.sleep(drain)
         await socket.close()
 
-    words, first_shown, clock = [], {}, time.monotonic
+    versions, clock = [], time.monotonic
     async with connect(f"{url}/asr", proxy=None, ping_interval=None) as socket:
         began, sending = clock(), asyncio.create_task(send())
         async for text in socket:
@@ -168,9 +191,9 @@ async def transcribed(url, sound, drain):
             if "lines" in message:
                 lines = [line["text"] or "" for line in message["lines"]]
                 words = plain(" ".join([*lines, message["buffer_transcription"]]))
-                first_shown = dict.fromkeys(enumerate(words), clock() - began) | first_shown
+                versions.append((clock() - began, words))
         sending.cancel()
-    return [Word(text, first_shown[place, text]) for place, text in enumerate(words)]
+    return first_shown(versions)
 
 
 def by_peer(sound, environment, flags, drain):
@@ -206,7 +229,9 @@ def main():
     if options.seconds <= 0:
         parser.error("give a length above 0")
     sound, said = joined(options.folder, options.clips, options.seconds)
-    print("sidecue", json.dumps(figures(said, *by_sidecue(sound, options.camera))), flush=True)
+    shown, final, taken = by_sidecue(sound, options.camera)
+    for title, heard in (("sidecue", shown), ("sidecue, by its turns alone", final)):
+        print(title, json.dumps(figures(said, heard, taken)), flush=True)
     for flags in options.flags or SETTINGS:
         run = by_peer(sound, options.environment.resolve(), flags.split(), options.drain)
         print("whisperlivekit", flags, json.dumps(figures(said, *run)), flush=True)

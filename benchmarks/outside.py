@@ -117,10 +117,10 @@ def sidecue(wearers=1, checkout=None):
             yield server, tokens
 
 
-async def wear(url, token, pieces, pace="live"):
+async def wear(url, token, pieces, pace="live", subscribe=("turn",)):
     """Every message that a wearer gets, with `received` as the recording's time at its arrival."""
     wearer, clock = Wearer(names=[NAME]), time.monotonic
-    hello = Hello(token=token, audio=AUDIO, wearer=wearer, subscribe=["turn"], pace=pace)
+    hello = Hello(token=token, audio=AUDIO, wearer=wearer, subscribe=[*subscribe], pace=pace)
 
     async def send():
         for piece in pieces:
