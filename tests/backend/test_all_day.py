@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ from sidecue_backend.stream.registry import Registry
 from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.protocol import End, Hello, Kind, Media
 from sidecue_bridge.recording import AUDIO
+from sidecue_models.referent import live
 
 SERVE_FAKES = """
 import sys, fakes
@@ -59,7 +61,9 @@ def test_six_silent_minutes_hold_nothing_and_the_next_turn_is_on_time():
     assert [message.type for message in session.tell([turn], None)] == ["turn", "cue"]
 
 
-def test_once_its_windows_are_full_a_session_of_talk_grows_in_neither_size_nor_delay():
+def test_once_its_windows_are_full_a_session_of_talk_grows_in_neither_size_nor_delay(monkeypatch):
+    # The history is trimmed on this thread, and the count must not overtake it.
+    monkeypatch.setattr(live, "_AHEAD", ahead := ThreadPoolExecutor(1))
     session, picture = Session(fake_stages(), Hello(token="", audio=AUDIO)), jpeg()
     sound = talk((REMARK, 1), 0.5, (QUESTION, 1), 0.5)
     sizes, counts, delays = [], [], []
@@ -70,6 +74,7 @@ def test_once_its_windows_are_full_a_session_of_talk_grows_in_neither_size_nor_d
         told = list(session.tell(events := session.feed(Audio(start, sound)), None))
         delays += [event.heard_at - event.end for event in events if hasattr(event, "heard_at")]
         if (start + 3) % period == 0:
+            ahead.submit(bool).result()
             counts.append(len(held := objects_in(session)))
             sizes.append(sum(map(sys.getsizeof, held)))
     assert len(delays) == 2 * period
