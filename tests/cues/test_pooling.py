@@ -1,14 +1,16 @@
 """How the VLM's answer moves the trees' own."""
 
+from dataclasses import replace
+
 import pytest
 
 from sidecue_models.cue.model import CueModel, vlm_odds
 from sidecue_models.events import Answer
 
 
-def answer(to_wearer, **traits):
+def answer(to_wearer, nobody=-20, **traits):
     chances = {"Player0": to_wearer, "group": 1 - to_wearer}
-    return Answer("", "", chances, {}, None, chances, traits)
+    return Answer("", "", chances, {}, None, chances, traits | {"nobody": nobody})
 
 
 def assessed(given):
@@ -25,6 +27,9 @@ def test_in_a_meeting_the_vlm_does_not_say_whom_it_is_for():
     assert vlm_odds(answer(0.9), 0) > vlm_odds(answer(0.9), 0.5) > vlm_odds(answer(0.9), 1) == 0
 
 
-def test_whether_it_waits_is_left_to_the_trees_by_an_adapter_that_never_learnt_it():
-    assert assessed(answer(0.5)).waits == assessed(None).waits
+def test_an_adapter_that_has_learnt_no_trait_leaves_the_cue_to_the_trees():
+    assert assessed(replace(answer(0.01), traits={})) == assessed(None)
+
+
+def test_the_vlm_has_a_say_in_whether_it_waits():
     assert assessed(answer(0.5, waits=3)).waits > assessed(answer(0.5, waits=-3)).waits

@@ -74,11 +74,12 @@ class CueModel:
         )
 
     def assess(self, features: Features, moment: Moment, answer: Answer | None) -> Assessment:
-        """Speech that is under way has no answer from the referent model yet."""
+        """Speech that is under way has no answer from the referent model yet. The pooling is
+        calibrated for an adapter that has the traits, so any other leaves it to the trees."""
         share = self.for_wearer.share([features])
         odds = float(self.for_wearer.mixed([features], share)[0])
         waits = float(self.waits([features])[0])
-        if answer:
+        if answer and "nobody" in answer.traits:
             odds = self.pooling.for_wearer(odds, vlm_odds(answer, float(share[0])))
         if answer and "waits" in answer.traits:
             waits = self.pooling.waits(waits, answer.traits["waits"])
@@ -88,5 +89,5 @@ class CueModel:
 def vlm_odds(answer: Answer, meeting_share: float) -> float:
     """That it is for somebody present, and of them for the wearer. In a meeting the VLM adds
     nothing to the trees, so there its odds are drawn to even."""
-    chance = answer.vlm.get(label(WEARER), 0.0) * expit(-answer.traits.get("nobody", -np.inf))
+    chance = answer.vlm.get(label(WEARER), 0.0) * expit(-answer.traits["nobody"])
     return (1 - meeting_share) * float(logit(np.clip(chance, 0.002, 0.998)))
