@@ -102,7 +102,8 @@ class ReferentResolver:
         if name and (player := listeners[int(answers[-1].pooled.argmax())]) != WEARER:
             owner = NameHeard(name, player, answers[-1].chances[label(player)])
         alone = replace(to, pooled=to.vlm).chances
-        traits = {str(trait): self.reader.traits()[trait] for trait in self._referent.traits}
+        odds = self.reader.traits() if self._referent.traits else {}
+        traits = {str(trait): odds[trait] for trait in self._referent.traits}
         return Meaning(self._lines[-1].words, to.chances, about, owner, alone, traits)
 
     def next_speaker(self, players: Sequence[int]) -> dict[str, float]:
