@@ -9,7 +9,9 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from scipy.linalg import hadamard
 
 LARGEST_BLOCK = 64
-STEPS, ZERO = 127, 128  # the weights are unsigned, since signed ones overflow without VNNI
+# Signed weights multiply twice as fast as unsigned ones, but with all eight bits they overflow on
+# processors without VNNI.
+STEPS = 63
 
 
 def quantise_rotated(path: Path) -> None:
@@ -35,15 +37,14 @@ def quantise_rotated(path: Path) -> None:
             nodes += _rotating(given, rotation, len(weights), graph.initializer)
         weights = (rotation @ weights.reshape(-1, block, weights.shape[1])).reshape(weights.shape)
         scales = np.maximum(np.abs(weights).max(axis=0) / STEPS, 1e-12)
-        steps = (np.rint(weights / scales) + ZERO).astype(np.uint8)
+        steps = np.rint(weights / scales).astype(np.int8)
         constants[name].CopyFrom(numpy_helper.from_array(steps, name))
         graph.initializer.append(numpy_helper.from_array(scales, f"{name}.scales"))
-        inputs, unscaled = [f"{given}.even", name, f"{name}.scales", "zero"], f"{product}.unscaled"
+        inputs, unscaled = [f"{given}.even", name, f"{name}.scales"], f"{product}.unscaled"
         nodes += [
             helper.make_node("DynamicQuantizeMatMul", inputs, [unscaled], domain="com.microsoft"),
             helper.make_node("Mul", [unscaled, f"{given}.scale"], [product]),
         ]
-    graph.initializer.append(numpy_helper.from_array(np.array(ZERO, np.uint8), "zero"))
     graph.ClearField("node")
     graph.node.extend(nodes)
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))

@@ -35,7 +35,7 @@ from sidecue_models.referent.sequence import (
 )
 from sidecue_models.settings import ModelSettings
 
-VERSION = 3  # raise it when what is exported changes
+VERSION = 4  # raise it when what is exported changes
 Floats = NDArray[np.float32]
 
 
