@@ -247,3 +247,14 @@ def test_a_phone_photo_is_scaled_and_a_giant_is_refused():
     Image.new("L", (8000, 8000)).save(giant := BytesIO(), "JPEG")
     with pytest.raises(DataError, match="pixels"):
         decode(giant.getvalue())
+
+
+@pytest.mark.parametrize(("arrives", "is_known"), [("bbaf2n", True), ("brbk7n", False)])
+def test_a_stranger_in_a_vacated_seat_gets_a_track_of_their_own(stages, data, arrives, is_known):
+    def seated(name, frame):
+        return [*Recording(data / "video" / "grid" / f"{name}.mpg").pictures(1)][frame].image
+
+    first, second = seated("bbaf2n", 0), seated(arrives, 2)
+    seen = watch(stages, [first] * 2 + [Image.new("RGB", first.size)] * 6 + [second] * 2, step=1)
+    assert len(seen[1].faces) == len(seen[-1].faces) == 1
+    assert (seen[1].faces.keys() == seen[-1].faces.keys()) == is_known

@@ -16,6 +16,9 @@ CONFIRM_SECONDS, MOST_MISSED = 0.25, 1
 # Costs, in units of `appearance.difference`. On the training faces, a face differs from its owner's
 # usual look by 0.11 (95% are under 0.19), and from another person's by 0.26.
 NEW_TRACK_COST = 0.31
+# Somebody else may take the seat of a face that has been away, so then its look must match by itself.
+# On the training faces, 2% of returns differ by more than this, and two strangers in three.
+AWAY_SECONDS, MOST_RETURNING_DIFFERENCE = 4.0, 0.23
 MOVED_COST = 0.1  # the most that a wrong place costs, so that looks win when people swap seats
 STAYED_BONUS = 0.2  # a face that is where one was a moment ago is that face, however it turns
 TURN_COST = 0.02  # for a camera that turns by a frame's width in a second
@@ -93,6 +96,8 @@ class Tracker:
         """Try each camera shift that puts some track on some face, and keep the best fit."""
         numbers, tracks = list(self._tracks), self._tracks.values()
         unlike = np.array([[difference(look, t.look) for t in tracks] for look in looks])
+        is_away = np.array([t.missed > 1 and time - t.seen > AWAY_SECONDS for t in tracks])
+        unlike[is_away & (unlike > MOST_RETURNING_DIFFERENCE)] = np.inf
         offsets = centres[:, None] - np.array([t.place for t in tracks])  # (face, track, 2)
         elapsed = max(time - self._time, 0.05)
         stayed = np.array([STAYED_BONUS * (0.3 + 0.7 * (time - t.seen < 2)) for t in tracks])
