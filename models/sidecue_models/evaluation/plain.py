@@ -8,6 +8,7 @@ from PIL import Image
 
 from sidecue_models.files.hub import model_folder
 from sidecue_models.hearing.audio_buffer import Samples
+from sidecue_models.hearing.whisper_engines import offline_path
 from sidecue_models.hearing.words import converted
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import INSTRUCTION, SYSTEM
@@ -24,7 +25,7 @@ class Plain:
         with warnings.catch_warnings(action="ignore"):
             from whisperx.asr import load_model
 
-            folder = str(converted(settings))
+            folder = offline_path(converted(settings))
             self._whisper = load_model(folder, "cpu", compute_type="int8", language="en", threads=1)
         with model_folder(settings.backbone, settings.cache) as files:
             self._processor = AutoProcessor.from_pretrained(files, do_image_splitting=False)

@@ -18,6 +18,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from sidecue_models.errors import ModelError
 from sidecue_models.files.sessions import run, session
 
 Floats = NDArray[np.float32]
@@ -164,12 +165,22 @@ def onsets(costs: Floats) -> list[int]:
     return [0, *found[::-1]]
 
 
+def offline_path(folder: Path) -> str:
+    """For faster-whisper, which would ask the hub for a tokenizer that the folder lacks."""
+    if not (vocabulary := folder / "tokenizer.json").is_file():
+        raise ModelError(
+            f"Cannot load the speech model: {vocabulary} is missing. Copy it from the model that "
+            "this one was converted from."
+        )
+    return str(folder)
+
+
 class ConvertedWhisper:
     def __init__(self, folder: Path, shortest_seconds: float) -> None:
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import Tokenizer
 
-        whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1)
+        whisper = WhisperModel(offline_path(folder), "cpu", compute_type="int8", cpu_threads=1)
         self._model, self.encode = whisper.model, whisper.encode
         self.tokenizer = Tokenizer(
             whisper.hf_tokenizer, self._model.is_multilingual, "transcribe", "en"
