@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sidecue_models.events import Event, Known, Lull, SecondLook, Seen, Turn, UnderWay
 from sidecue_models.hearing.audio_buffer import Samples
-from sidecue_models.hearing.listener import Listener
+from sidecue_models.hearing.listener import GAP_SECONDS, Listener
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.speech import Activity, Speech
 from sidecue_models.interpreter import Interpreter
@@ -46,6 +46,8 @@ class Conversation:
         return self._listener.samples_wanted
 
     def hear(self, time: float, samples: Samples) -> Iterator[Event]:
+        if time > self._listener.heard_until + GAP_SECONDS:
+            self._controls.miss(self._listener.heard_until, time)
         if self.watches_onsets:
             self._onsets = self._onsets or Onsets(self._voices, time)
             self._onsets.hear(time, samples)
@@ -69,6 +71,11 @@ class Conversation:
 
     def set_names(self, names: Sequence[str], taught: Taught | None = None) -> None:
         self._interpreter.names = self._listener.names = WearerNames(names, taught)
+
+    def pause(self) -> Iterator[Event]:
+        """As `finish`, but whoever is speaking may be in the middle of a word."""
+        self._controls.miss(self._listener.heard_until, self._listener.heard_until)
+        return self.finish()
 
     def finish(self) -> Iterator[Event]:
         yield from self.follow(self._listener.finish())

@@ -11,7 +11,16 @@ from sidecue_models.wearer.requests import Request
 Moment = Literal["under way", "ended", "unanswered"]
 VoiceState = Literal["unknown", "guessed", "enrolled", "saved"]
 Result = Literal[
-    "done", "known", "no_speech", "other_words", "unclear", "too_old", "no_player", "seen_together"
+    "done",
+    "known",
+    "no_speech",
+    "other_words",
+    "unclear",
+    "too_old",
+    "no_player",
+    "seen_together",
+    "interrupted",
+    "other_voice",
 ]
 
 

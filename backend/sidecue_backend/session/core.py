@@ -87,7 +87,9 @@ class Session:
                 yield self._conversation.see(given)
             case Enrol(sentence=None):
                 yield from self._conversation.enrol(given.start, given.end)
-            case Pause() | End():
+            case Pause():
+                yield from self._conversation.pause()
+            case End():
                 yield from self._conversation.finish()
             case _:
                 request = request_for(given, self._presenter.spans, self._presenter.ids)

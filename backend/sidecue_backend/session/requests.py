@@ -30,6 +30,8 @@ MESSAGE_TYPES: dict[type[Request], str] = {
 FAILURES: dict[Result, str] = {
     "no_speech": "Sidecue heard no voice. Try again.",
     "other_words": "Sidecue heard other words. Try again, while the others are quiet.",
+    "other_voice": "Sidecue heard somebody else. If that was you, let it learn your voice again.",
+    "interrupted": "The sound was cut off, so Sidecue did not hear it all. Try again.",
     "unclear": "Sidecue could not hear that voice clearly enough.",
     "too_old": "That was too long ago to change.",
     "no_player": "Sidecue does not know that person any more.",

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sidecue_models.events import Event, Known, Outcome, Result, Turn, VoiceState
-from sidecue_models.hearing.lexicon import log_probability
 from sidecue_models.hearing.name_forms import MOST_LETTERS
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.speech import Activity, Speech
@@ -29,15 +28,15 @@ from sidecue_models.wearer.requests import (
     Timed,
 )
 from sidecue_models.wearer.saved_voice import SavedVoices
+from sidecue_models.wearer.teaching import may_be_name
 
 ENROLLED_SECONDS = 1.0  # of speech that the wearer has said is theirs, before it counts as known
 READING_SECONDS = 1.5  # of a sentence, with nobody else speaking
 # An answer waits this long after its span for the words, and longer while somebody is speaking.
 QUIET_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 8.0
 MOST_WAITING = 16
-MOST_NAME_WORDS = 4
-COMMON_LOGPROB = -9.0  # "hello" is above this, and "John" below. It would be heard all day
-HESITATIONS = frozenset("ah eh er hm hmm huh mhm mm uh um".split())
+GAP_MARGIN_SECONDS = 0.4  # speech this near to lost sound may have lost a part
+OTHER_VOICE_LOG_ODDS = -3.0  # well under even, since one word says little of a voice
 
 
 @dataclass(frozen=True)
@@ -61,6 +60,7 @@ class Controls:
         self._recent: deque[_Stretch] = deque(maxlen=KEPT_STRETCHES)
         self._waiting: list[Timed] = []
         self._answered: deque[Timed] = deque(maxlen=MOST_WAITING)  # cut to what had been said
+        self._gaps: deque[tuple[float, float]] = deque(maxlen=KEPT_STRETCHES)
         self._activity = Activity(0.0, 0.0)
         self._known = Known()
 
@@ -101,6 +101,10 @@ class Controls:
             yield from self._settle()
         if not isinstance(record, Activity | Sighting):  # these are many, and teach nothing
             yield from self._news()
+
+    def miss(self, start: float, end: float) -> None:
+        """This span has no sound. It is told before the speech that it has cut short."""
+        self._gaps.append((start, end))
 
     def finish(self) -> Iterator[Event]:
         """The sound has stopped, so nothing that waits for it is left unanswered."""
@@ -145,7 +149,7 @@ class Controls:
             yield from self._answer(request, "done")
         elif is_over:
             failure: Result = "unclear" if read else "other_words" if said else "no_speech"
-            yield from self._answer(request, failure)
+            yield from self._answer(request, "interrupted" if self._has_gap(request) else failure)
 
     def _of_one_voice(self, stretches: list[_Stretch]) -> list[_Stretch]:
         """The longest, and those that sound like it."""
@@ -157,16 +161,35 @@ class Controls:
 
     def _teach(self, request: Teaching, is_over: bool) -> Iterator[Event]:
         said = self._within(request)
-        for text in (each.text for each in said if each.is_alone):
+        own = [each for each in said if not self._is_another_s(each)]
+        for text in (each.text for each in own if each.is_alone and not self._is_cut(each)):
             words = re.findall(r"[a-z']+", text.lower())
             if self._has_name(text, request.name):
                 yield Outcome(request, "known")
                 return
-            if _may_be_a_name(words):
+            if may_be_name(words, request.name):
                 yield Outcome(request, "done", " ".join(words)[:MOST_LETTERS])
                 return
         if is_over:
-            yield Outcome(request, "other_words" if said else "no_speech")
+            failure: Result = "other_words" if own else "other_voice" if said else "no_speech"
+            yield Outcome(request, "interrupted" if self._has_gap(request) else failure)
+
+    def _is_another_s(self, stretch: _Stretch) -> bool:
+        """A guess at the wearer's voice is not enough to tell."""
+        wearer = self._directory.wearer
+        if not (self._known.voice in ("enrolled", "saved") and wearer.voice and stretch.voice):
+            return False
+        odds = self._space.log_odds(wearer.voice, self._space.place(stretch.voice))
+        return odds < OTHER_VOICE_LOG_ODDS
+
+    def _is_cut(self, stretch: _Stretch) -> bool:
+        first, last = stretch.start - GAP_MARGIN_SECONDS, stretch.end + GAP_MARGIN_SECONDS
+        return any(start < last and first < end for start, end in self._gaps)
+
+    def _has_gap(self, request: Timed) -> bool:
+        lost = (min(end, request.end) - max(start, request.start) for start, end in self._gaps)
+        is_long = max(lost, default=0) > GAP_MARGIN_SECONDS
+        return is_long or any(map(self._is_cut, self._within(request)))
 
     def _has_name(self, text: str, name: str) -> bool:
         """This name, and not another of the wearer's. The recogniser writes it as they spell it."""
@@ -230,9 +253,3 @@ class Controls:
             state, voice = "enrolled", VoicePrint.mean(certain)
         ignored = sorted(p.player for p in self._directory.people if p.is_ignored and p.player)
         return Known(state, self._saved.write(voice) if voice else None, tuple(ignored))
-
-
-def _may_be_a_name(words: list[str]) -> bool:
-    if not 0 < len(words) <= MOST_NAME_WORDS or HESITATIONS.issuperset(words):
-        return False
-    return sum(log_probability(word, *words[:i]) for i, word in enumerate(words)) < COMMON_LOGPROB

@@ -1,0 +1,34 @@
+"""Whether what was heard may be taught as a name. docs/names.md has the cases behind the limits."""
+
+from sidecue_models.hearing.lexicon import log_probability
+from sidecue_models.hearing.name_forms import forms_of
+from sidecue_models.hearing.phonemes import Pronunciations
+
+MOST_NAME_WORDS = 4
+COMMON_LOGPROB = -9.0  # "hello" is above this, and "John" below. It would be heard all day
+TALK_LOGPROB = -7.0  # a word. "I'm hungry" is above this, and "Javed it" below
+MOST_DISTANCE = 1 / 3  # a phoneme. "See you on" is 0.32 from Seo-yeon, and "go on" 0.46
+HESITATIONS = frozenset("ah eh er hm hmm huh mhm mm uh um".split())
+GREETINGS = frozenset(
+    """afternoon bye cheers evening goodbye goodnight hello hey hi hiya howdy morning ok okay pardon
+    please sorry thanks welcome""".split()
+)
+
+
+def may_be_name(words: list[str], name: str) -> bool:
+    """Everyday talk passes only if it sounds as the name is spelt, as "see you on" for Siyuan."""
+    if not 0 < len(words) <= MOST_NAME_WORDS or HESITATIONS.issuperset(words):
+        return False
+    logprob = sum(log_probability(word, *words[:i]) for i, word in enumerate(words))
+    is_talk = logprob > TALK_LOGPROB * len(words) or not GREETINGS.isdisjoint(words)
+    return logprob < COMMON_LOGPROB and (not is_talk or _sounds_like(" ".join(words), name))
+
+
+def _sounds_like(text: str, name: str) -> bool:
+    spelt = [saying.phonemes for form in forms_of(name) for saying in form.sayings]
+    said = [s.phonemes for form in forms_of(text)[:1] for s in form.sayings if not s.is_foreign]
+    return any(
+        distance <= MOST_DISTANCE * max(len(one), len(other))
+        for one in said
+        for other, distance in zip(spelt, Pronunciations(spelt).edit_distances(one), strict=True)
+    )

@@ -1,0 +1,85 @@
+"""Only the whole name, in the wearer's voice, is taught."""
+
+import pytest
+from fakes import QUESTION, REMARK
+from table import READER, Table, code, of
+
+from sidecue_bridge.protocol import Pause, TeachName, Wearer
+from sidecue_models.wearer.teaching import may_be_name
+
+
+def teaching(**hello):
+    table = Table(wearer=Wearer(names=["Xhevdet"], any_name=True), **hello)
+    table.give(TeachName(name="Xhevdet", start=0, end=5))
+    return table
+
+
+@pytest.mark.parametrize(
+    ("before", "lost", "after"),
+    [((0.5, (READER, 0.7)), 1, (6,)), ((0.5,), 1, ((READER, 0.7), 6)), ((0.5,), 4, (3,))],
+)
+def test_a_name_that_a_gap_has_cut_or_swallowed_is_not_taught(say, before, lost, after):
+    say(READER, "Jeff.")
+    table = teaching()
+    told = table.hear(*before)
+    table.time += lost
+    assert code(told + table.hear(*after)) == "interrupted"
+    assert table.session.settings.wearer.taught == {}
+
+
+def test_a_name_that_a_pause_has_cut_is_not_taught(say):
+    say(READER, "Jeff.")
+    table = teaching()
+    assert code(table.hear(0.5, (READER, 0.7)) + table.give(Pause())) == "interrupted"
+
+
+def test_a_name_that_is_clear_of_a_gap_is_taught(say):
+    say(READER, "Jevdet.")
+    table = teaching()
+    table.hear(0.5)
+    table.time += 1
+    assert code(table.hear(1, (READER, 0.7), 2)) == "done"
+
+
+def test_a_reading_that_a_gap_has_spoilt_says_so():
+    table = Table()
+    told = table.enrol(0.5)
+    table.time += 3
+    assert code(told + table.hear((REMARK, 1), 3)) == "interrupted"
+
+
+def test_everyday_talk_is_passed_over_and_the_name_after_it_is_taught(say):
+    say(QUESTION, "Are you hungry?")
+    say(READER, "Jevdet.")
+    table = teaching()
+    told = table.hear(0.5, (QUESTION, 1), 1, (READER, 0.7), 3)
+    assert (code(told), of("cue", told)) == ("done", [])
+    assert table.session.settings.wearer.taught == {"Xhevdet": ["jevdet"]}
+
+
+@pytest.mark.parametrize(
+    ("then", "result", "taught"),
+    [((READER, 0.7), "done", {"Xhevdet": ["jevdet"]}), (1, "other_voice", {})],
+)
+def test_a_companion_cannot_teach_a_wearer_whose_voice_is_known(
+    voice_print, say, then, result, taught
+):
+    say(REMARK, "Emily.")
+    say(READER, "Jevdet.")
+    table = teaching(voice_print=voice_print)
+    assert code(table.hear(0.5, (REMARK, 1), 1, then, 4)) == result
+    assert table.session.settings.wearer.taught == taught
+
+
+@pytest.mark.parametrize(
+    ("heard", "name"),
+    [("see you on", "Seo-yeon"), ("see you on", "思源"), ("rose", "روز"), ("javed it", "Xhevdet")],
+)
+def test_a_name_may_be_written_as_common_words(heard, name):
+    assert may_be_name(heard.split(), name)
+
+
+@pytest.mark.parametrize("name", ["Seo-yeon", "كيفا", "42"])
+@pytest.mark.parametrize("heard", ["bye", "bye emily", "good morning", "see you later"])
+def test_a_greeting_is_no_name(heard, name):
+    assert not may_be_name(heard.split(), name)
