@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -181,3 +182,26 @@ def test_a_client_that_never_reads_loses_its_place(start_server, monkeypatch):
         for _ in range(3000):
             deaf.send('{"type": "configure"}')  # answered with more than the system's buffers hold
         assert eventually(lambda: abandoned() > before)
+
+
+@pytest.mark.parametrize(("last_seq", "codes"), [(0, ["done"]), (None, ["no_player"])])
+def test_a_merge_that_is_sent_again_after_a_cut_has_one_outcome(start_server, last_seq, codes):
+    server = start_server()
+    with listening(*server, last_seq=0) as old:
+        old.get_cue()
+        old.say("merge_players", player="Player2", into="Player1")
+        old.wait_for(type="outcome", code="done")
+    with listening(*server, resume=old.ready["resume"], last_seq=last_seq) as new:
+        new.say("merge_players", player="Player2", into="Player1")
+        new.say("end")
+        assert [m["code"] for m in rest(new) if m["type"] == "outcome"] == codes
+
+
+def test_a_resume_is_not_told_of_no_sound_before_its_sound_can_come(start_server):
+    server = start_server()
+    with listening(*server, pace="live") as old:
+        old.wait_for(state="no_audio")
+    with listening(*server, resume=old.ready["resume"]) as new:
+        time.sleep(0.6)  # a status falls due
+        new.play((REMARK, 0.5))
+        assert new.wait_for(type="status")["state"] != "no_audio"

@@ -7,7 +7,7 @@ from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.health import HealthMonitor
 from sidecue_backend.stream.inbox import Inbox
 from sidecue_backend.stream.load_shedding import FrameThrottle
-from sidecue_bridge.protocol import End
+from sidecue_bridge.protocol import End, Pause
 
 
 def test_frames_are_thinned_before_the_wearer_is_told_and_all_are_shed_after():
@@ -76,3 +76,14 @@ def test_short_messages_of_sound_are_joined_but_never_across_a_gap_or_another_in
         (1.02, 320),
     ]
     assert (end, seconds_left) == (End(), pytest.approx(0))
+
+
+def test_a_pause_outlasts_the_sound_that_is_skipped():
+    async def first_left():
+        inbox = Inbox()
+        for given in (Audio(0, np.ones(320, np.float32)), Pause(), End()):
+            await inbox.put(given)
+        inbox.skip()
+        return await inbox.take()
+
+    assert asyncio.run(first_left()) == Pause()

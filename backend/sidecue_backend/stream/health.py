@@ -5,7 +5,7 @@ import math
 from sidecue_accessibility.wording import State
 from sidecue_bridge.health import BEHIND_SECONDS, NO_AUDIO_SECONDS
 
-FIRST_SOUND_SECONDS = 1.4  # after the start or a pause; there is no state until it or sound comes
+FIRST_SOUND_SECONDS = 1.4  # after a start, pause or cut; there is no state until it or sound comes
 MISSED_SECONDS = 3.0  # long enough to read
 
 
@@ -15,7 +15,7 @@ class HealthMonitor:
         self.start(now)
 
     def start(self, now: float) -> None:
-        """Capture has begun, or gone on after a pause."""
+        """Capture has begun, or gone on after a pause or a cut."""
         self._has_sound, self._sound_due = False, now + FIRST_SOUND_SECONDS
 
     def sound(self, now: float) -> None:

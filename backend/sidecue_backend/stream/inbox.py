@@ -9,7 +9,7 @@ import numpy as np
 from sidecue_backend.session.core import Input
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.stream.observer import Gap
-from sidecue_bridge.protocol import Action, Control, End
+from sidecue_bridge.protocol import Action, Control, End, Pause
 from sidecue_models.hearing.audio_buffer import RATE
 from sidecue_models.seeing.sighting import Sighting
 
@@ -71,7 +71,7 @@ class Inbox:
     def skip(self) -> Gap | None:
         """Drop the sound and the pictures, and say which sound that was."""
         sounds = [given for given in self._waiting if isinstance(given, Audio)]
-        orders = [given for given in self._waiting if isinstance(given, Control | End)]
+        orders = [given for given in self._waiting if isinstance(given, Control | Pause | End)]
         self._waiting, self.seconds, self._sightings = deque(orders[-KEPT_ORDERS:]), 0.0, 0
         return Gap(sounds[0].time, sounds[-1].end, "skipped") if sounds else None
 

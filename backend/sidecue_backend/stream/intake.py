@@ -73,9 +73,12 @@ class Intake:
                 raise ProtocolError("bad_message", "An enrolment must end after it starts.")
             case TeachName() if message.end <= message.start:
                 raise ProtocolError("bad_message", "A teaching must end after it starts.")
-            case _ if isinstance(message, Control | End):
-                self._has_ended = isinstance(message, End)
-                await self._runner.give(shifted(message, self._entry.set_back))
+            case End():
+                self._has_ended = True
+                await self._runner.give(message)
+            case _ if isinstance(message, Control):
+                if self._entry.repeats.admits(message, self._runner.received_until):
+                    await self._runner.give(shifted(message, self._entry.set_back))
             case _:
                 await self._runner.ask(shifted(message, self._entry.set_back))
 
@@ -94,6 +97,7 @@ class Intake:
         if media.kind == Kind.JPEG:
             await runner.see(replace(media, time=media.time + entry.set_back))
             return
+        entry.repeats.sound()
         leeway = REWIND_SECONDS if decoder.until is None else SET_BACK_SECONDS
         expected = runner.received_until if decoder.until is None else decoder.until
         if media.time + entry.set_back < expected - leeway:

@@ -13,6 +13,7 @@ from sidecue_backend.stream.admission import usable_cores
 from sidecue_backend.stream.handshakes import PendingHandshakes
 from sidecue_backend.stream.load_shedding import LoadShedder
 from sidecue_backend.stream.observer import Ending, ObserverFactory, Opening
+from sidecue_backend.stream.repeats import RepeatFilter
 from sidecue_backend.stream.runner import Runner
 from sidecue_bridge.protocol import (
     LIMITS,
@@ -47,6 +48,7 @@ class Entry:
     message_at: float = field(default_factory=monotonic)
     resumed_at: float = -math.inf  # when the socket that last resumed it was opened
     is_numbered: bool = False  # its client can ask for messages again
+    repeats: RepeatFilter = field(default_factory=RepeatFilter)
 
     @property
     def is_quiet(self) -> bool:
@@ -88,7 +90,9 @@ class Registry:
                 raise ProtocolError("replaced", replaced)
             place.resumed_at = opened_at
             place.oust("replaced", replaced)
-            place.runner.outbox.refresh(hello.last_seq)
+            place.runner.resume(hello.last_seq)
+            gets_lost_outcomes = hello.last_seq is not None and hello.last_seq < NO_RESEND
+            place.repeats.resume(place.runner.received_until, gets_lost_outcomes)
         if place.expiry:
             place.expiry.cancel()
         place.ousting, place.message_at = ousting, monotonic()

@@ -83,6 +83,11 @@ class Runner:
             self.note_end("failed")
             self.post(Error(code="internal", message="Sidecue has stopped hearing.", fatal=True))
 
+    def resume(self, last_seq: int | None) -> None:
+        """A new socket has taken over, and its sound gets time to come."""
+        self.outbox.refresh(last_seq)
+        self._health.start(monotonic())
+
     async def hear(self, audio: Audio) -> None:
         if not self.is_live:  # first, so that a cut leaves no sound counted that was not kept
             await self._inbox.wait_for_room()
