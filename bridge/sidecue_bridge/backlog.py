@@ -91,6 +91,11 @@ class Backlog:
         while self._unconfirmed and self._unconfirmed[0][0] < wall - CONFIRMED_SECONDS:
             self._unconfirmed.popleft()
 
+    def answer(self, request: str) -> None:
+        """An outcome has come, so a cut must not have its request carried out twice."""
+        if answered := next((sent for sent in self._unconfirmed if sent[1].type == request), None):
+            self._unconfirmed.remove(answered)
+
     def resume(self, heard_until: float, now: float) -> None:
         """Queue again what the lost socket may not have delivered, from where the server is."""
         self._audio = deque([*self._sent_audio, *self._audio], maxlen=MOST_CHUNKS)

@@ -31,6 +31,7 @@ from sidecue_bridge.protocol import (
     Hello,
     Kind,
     Media,
+    Outcome,
     Pause,
     Ready,
     ServerMessage,
@@ -95,6 +96,7 @@ class Client:
                 self._clock = CaptureClock()
             self._clock.note(self._backlog.end_of(audio), monotonic())
             self._health.sound(pcm, monotonic())
+            self._health.lag.sound(time, self._backlog.end_of(audio))
             self._backlog.add_audio(time, pcm)
             self._wake.set()
 
@@ -178,6 +180,10 @@ class Client:
                 self._backlog.confirm(monotonic())
                 if isinstance(message, Settings):
                     self.settings = message
+                elif isinstance(message, Status):
+                    self._health.lag.status(message.heard_until)
+                elif isinstance(message, Outcome):
+                    self._backlog.answer(message.request)
                 await self._deliver(message)
 
     async def _write(self) -> None:
@@ -222,6 +228,7 @@ class Client:
             except StreamError as refusal:
                 error = refusal
         self._origin = origin
+        self._health.lag.restart()
         self.settings = self.ready = self._link.ready
         if key:
             self._backlog.resume(self.ready.heard_until, self.now())

@@ -21,9 +21,11 @@ from sidecue_bridge.protocol import (
     Continue,
     Cue,
     Hello,
+    IgnorePlayer,
     Kind,
     Media,
     NamePlayer,
+    Outcome,
     Pause,
     Ready,
     Settings,
@@ -121,6 +123,26 @@ async def test_a_cue_that_has_expired_is_never_handed_over():
     async with scripted(old, fresh) as (url, _), connect(url, HELLO) as client:
         await client.send_audio(old["expires_at"], HUM)
         assert (await first(Cue, client)).id == fresh["id"]
+
+
+@in_a_loop
+async def test_it_is_behind_when_the_server_trails_its_sound_and_does_not_know():
+    status = EXAMPLES["server"]["status"]
+    async with scripted(status, status) as (url, _), connect(url, HELLO) as client:
+        await client.send_audio(status["heard_until"], HUM * 40)
+        assert (await anext(aiter(client))).state == "listening"
+        assert client.state == "behind"
+
+
+@in_a_loop
+async def test_a_request_that_was_answered_is_not_sent_again_after_a_cut(start_server):
+    async with wearing(start_server()) as (client, relay):
+        await client.send(IgnorePlayer(player="Player1", ignore=True))
+        await first(Outcome, client)
+        relay.cut()
+        await first(Ready, client)
+        await client.end()
+        assert "outcome" not in [message.type async for message in client]
 
 
 @in_a_loop

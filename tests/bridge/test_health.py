@@ -46,3 +46,30 @@ def test_it_is_not_listening_after_a_pause_or_a_reconnect_until_the_server_says_
     assert health.read(1.2, 0) == "disconnected"
     health.message(1.3, "listening")
     assert health.read(1.3, 0) == "listening"
+
+
+def test_a_lag_shows_until_it_is_well_under_the_limit():
+    health, states = Health(0), []
+    for second, late_by in enumerate([0.6, 1.5, 2.5, 1.8, 0.6], start=1):
+        health.lag.sound(second - 1, second)
+        health.lag.status(second - late_by)
+        health.message(0, "listening")
+        states.append(health.read(0, 0))
+    assert states == ["listening", "listening", "behind", "behind", "listening"]
+
+
+def test_time_without_sound_is_no_lag():
+    health = Health(0)
+
+    def is_behind(start, heard_until):
+        health.lag.sound(start, start + 1)
+        health.lag.status(heard_until)
+        return health.lag.is_behind
+
+    assert not is_behind(10, heard_until=0)  # a late start
+    assert not is_behind(20, heard_until=11)  # a microphone that had stopped
+    health.set_paused(True, 0)
+    health.set_paused(False, 0)
+    assert not is_behind(22.5, heard_until=21)
+    assert not is_behind(0, heard_until=0)  # a clock that was set back
+    assert is_behind(2, heard_until=0)

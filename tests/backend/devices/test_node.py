@@ -136,6 +136,43 @@ def test_a_lost_session_s_settings_reach_the_next_and_sound_is_cut_at_whole_samp
     assert sound == [[1, 2], [3, 4], [5, 6]]
 
 
+def test_it_is_behind_while_the_server_trails_its_sound_but_not_for_a_pause(project):
+    states = node(
+        project,
+        f"const ready = {json.dumps(EXAMPLES['server']['ready'])};"
+        """
+        import { Client } from "sidecue-client";
+        let socket, time = 100;
+        class Socket {
+          bufferedAmount = 0;
+          constructor() { socket = this; }
+          send() {}
+          close() {}
+        }
+        const say = (message) => socket.onmessage({ data: JSON.stringify(message) });
+        const hello = { token: "t", rate: 8000 };
+        const server = "http://127.0.0.1";
+        const client = new Client({ server, hello, WebSocket: Socket, clock: () => time });
+        say(ready);
+        const states = [];
+        async function second(lateBy) {
+          client.sendAudio({ time, end: ++time, pcm: Int16Array.of(1) });
+          say({ type: "status", state: "listening", lag: 0, heard_until: client.now() - lateBy });
+          await new Promise((done) => setTimeout(done, 150));
+          states.push(client.state);
+        }
+        for (const lateBy of [0.6, 1.5, 2.5, 1.8, 0.6]) await second(lateBy);
+        client.setPaused(true);
+        time += 1.5;
+        client.setPaused(false);
+        await second(2.5);
+        console.log(JSON.stringify(states));
+        process.exit();
+        """,
+    )
+    assert states == ["listening", "listening", "behind", "behind", "listening", "listening"]
+
+
 def test_the_types_fit_the_examples_the_manual_and_all_that_is_exported(project):
     if not TYPESCRIPT.exists():
         lack("TypeScript: run npm install")

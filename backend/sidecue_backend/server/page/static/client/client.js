@@ -12,7 +12,6 @@ const RETRY_SECONDS = [0.1, 0.2, 0.5, 1]; // and the last from then on
 const STEADY_SECONDS = 5; // after a link that held this long, the first retry is quick again
 const DEAD_SECONDS = 4; // of silence from the server
 const LAST_WORD_SECONDS = 5; // how long an ending may take
-const BEHIND_SECONDS = 2;
 const BUFFERED_BYTES = 2 ** 17; // past this, sound waits in the backlog, where old sound is dropped
 // The system's buffers hide a slow link, so frames also stop when the server has not heard this far.
 const FRAME_LAG_SECONDS = 1.5;
@@ -104,6 +103,7 @@ export class Client {
     if (!this.#takesMedia || time < this.#origin) return;
     const copy = protocol.bytes(pcm).slice(); // the caller may fill its buffer again
     this.#health.sound(copy, this.#clock());
+    this.#health.lag.sound(time, end);
     this.#backlog.addAudio({ time, end, pcm: copy });
     this.#flush();
   }
@@ -164,7 +164,7 @@ export class Client {
     if (this.#socket && now - this.#answeredAt > DEAD_SECONDS) this.#lose();
     if (!this.#socket && now >= this.#dialAt) this.#dial();
     this.#flush();
-    const state = this.#health.read(now, this.#backlog.unsentSeconds > BEHIND_SECONDS);
+    const state = this.#health.read(now, this.#backlog.unsentSeconds);
     if (state === this.state) return;
     this.state = state;
     this.on.state?.(state);
@@ -197,7 +197,10 @@ export class Client {
     }
     if (message.type === "ready") return this.#begin(message);
     this.#backlog.confirm(now);
-    if (message.type === "status") this.#heardUntil = message.heard_until + this.#origin;
+    if (message.type === "status") {
+      this.#heardUntil = message.heard_until + this.#origin;
+      this.#health.lag.status(this.#heardUntil);
+    }
     if (message.type === "outcome") this.#backlog.answer(message.request);
     if (this.isPaused && NOT_IN_A_PAUSE.includes(message.type)) return;
     if (message.type === "cue" && this.now() > message.expires_at) return;
@@ -215,6 +218,7 @@ export class Client {
     }
     this.#key = ready.resume;
     this.#heardUntil = this.#clock();
+    this.#health.lag.restart();
     this.#isReady = true;
     if (ready.paused !== this.isPaused) this.#sendPaused();
     this.#flush();

@@ -43,6 +43,12 @@ internal class Backlog {
         unconfirmed.removeAll { (sentAt, _) -> sentAt < now - CONFIRMED_SECONDS }
     }
 
+    /** An outcome has come, so a cut must not have its request carried out twice. */
+    fun answer(request: String) {
+        val answered = unconfirmed.indexOfFirst { (_, action) -> requestOf(action) == request }
+        if (answered >= 0) unconfirmed.removeAt(answered)
+    }
+
     fun takeSound() = unsent.removeFirstOrNull()?.also(sent::addLast)?.message
 
     /** Null while sound waits. */
@@ -69,3 +75,13 @@ internal class Backlog {
         actions.retainAll { it is Configure || it is ForgetVoice }
     }
 }
+
+private fun requestOf(action: Action) =
+    when (action) {
+        is Enrol -> "enrol"
+        is TeachName -> "teach_name"
+        is CorrectSpeaker -> "correct_speaker"
+        is MergePlayers -> "merge_players"
+        is IgnorePlayer -> "ignore_player"
+        else -> null
+    }

@@ -27,7 +27,10 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     AutoCloseable {
     /** It is called on the client's threads, and must not block. */
     interface Listener {
-        /** Never a cue that has expired, or one that comes during a pause. */
+        /**
+         * Never a cue that has expired, or one that comes during a pause. A [Status] also says
+         * "behind" when the link is what delays the sound.
+         */
         fun onMessage(message: ServerMessage)
 
         /** The link is down, and the client goes on trying. */
@@ -43,6 +46,7 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     private val lock = ReentrantLock()
     private val changed = lock.newCondition()
     private val backlog = Backlog()
+    private val lag = Lag()
     private var clock = newClock()
     private var socket: WebSocket? = null
     private var deadline = monotonic() // of the socket or, with none, of the wait before the next
@@ -70,6 +74,7 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
         val seconds = hello.audio.secondsOf(pcm)
         require(seconds <= 1) { "Send a second of sound at most." }
         val start = clock.stamp(seconds)
+        if (isLive) lag.sound(start, start + seconds)
         backlog.addSound(start, start + seconds, pcm)
     }
 
@@ -96,7 +101,10 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
                         )
                 else -> {}
             }
-            if (isPaused) backlog.dropMedia()
+            if (isPaused) {
+                backlog.dropMedia()
+                lag.restart()
+            }
             backlog.add(action)
             pump()
         }
@@ -176,6 +184,11 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
         }
         when (message) {
             is Ready -> goOn(message)
+            is Status -> {
+                val status = lag.check(message)
+                return { listener.onMessage(status) }
+            }
+            is Outcome -> backlog.answer(message.request)
             is Cue -> if (isPaused || (isLive && clock.now() > message.expiresAt)) return {}
             is ServerError ->
                 if (message.fatal) {
@@ -206,6 +219,7 @@ class Client(server: Server, private var hello: Hello, private val listener: Lis
     private fun goOn(ready: Ready) {
         hello = hello.copy(resume = ready.resume)
         isReady = true
+        lag.restart()
         if (!isLive) aheadBytes = ready.limits["ahead_bytes"]?.toLong() ?: aheadBytes
         backlog.rewind(ready.heardUntil)
         if (ready.paused != isPaused) backlog.add(if (isPaused) Pause() else Continue())

@@ -44,6 +44,16 @@ class BacklogTest {
     }
 
     @Test
+    fun `a request that was answered is not sent again`() {
+        val merge = MergePlayers("Player2", "Player1")
+        listOf(merge, TeachName("Sam", 0.0, 5.0)).forEach(backlog::add)
+        actions()
+        backlog.answer("teach_name")
+        backlog.rewind(heardUntil = 0.0)
+        assertEquals(listOf(merge), actions())
+    }
+
+    @Test
     fun `a new session gets settings, and no sound, verdict or consent`() {
         val configure = Configure(Wearer(sensitivity = 2))
         addSeconds(0..2)
