@@ -128,6 +128,14 @@ def test_talk_about_the_wearer_is_not_talk_to_them(referent):
     assert max(about, key=about.get) == "Player0"
 
 
+@pytest.mark.parametrize(("first", "owner"), [("Ben", 1), ("Anna", None)])
+def test_a_name_is_not_suggested_for_somebody_who_has_just_called_it(referent, first, owner):
+    judge = ReferentResolver(referent)
+    judge.add(Line(1, f"Are you coming, {first}?"))
+    found = judge.understand(Line(2, "Are you coming, Anna?"), [1]).name
+    assert (found and found.player) == owner
+
+
 def test_a_pronoun_need_not_mean_the_only_listener(referent):
     line = said(1, "Player0", "Did you hear what he said?")
     assert ReferentResolver(referent).understand(line, [0]).about["Player0"] < 0.5

@@ -100,7 +100,9 @@ class ReferentResolver:
                 share = IF_JUST_NAMED if player in recent else IF_NOT_NAMED
                 about[label(player)] = share * answers[0].chances[label(player)]
         if name and (player := listeners[int(answers[-1].pooled.argmax())]) != WEARER:
-            owner = NameHeard(name, player, answers[-1].chances[label(player)])
+            called = (called_name(said.text) for said in self._lines if said.speaker == player)
+            if name not in called:  # nobody calls out their own
+                owner = NameHeard(name, player, answers[-1].chances[label(player)])
         alone = replace(to, pooled=to.vlm).chances
         odds = self.reader.traits() if self._referent.traits else {}
         traits = {str(trait): odds[trait] for trait in self._referent.traits}
