@@ -76,7 +76,7 @@ class Interpreter:
                 yield from self._wait(record)
             case Sighting():
                 self._lookback.add(record)
-                self._directory.see(record)
+                self.identifier.see(record)
                 if self.asker:  # the marks are those of its frames
                     yield Seen(record.time, marks_of(record, self._directory.by_track))
             case Enrolled():

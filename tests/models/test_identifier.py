@@ -13,6 +13,7 @@ from sidecue_models.hearing.voices import Voice
 from sidecue_models.people.directory import MOST_PEOPLE
 from sidecue_models.people.identifier import Identifier, SpeakerModel
 from sidecue_models.people.lips import Glimpse
+from sidecue_models.people.voice_space import VoicePrint
 from sidecue_models.referent.digits import Digits
 from sidecue_models.seeing.sighting import Face, Sighting
 from sidecue_models.trace import NO_PICTURE
@@ -28,11 +29,15 @@ class Table:
         self.directory, self.time, self.known, self.merges = self.identifier.directory, 0.0, {}, []
         self.show(*in_view)
 
-    def show(self, *in_view, still=()):
+    def show(self, *in_view, still=(), parted=None, time=None):
         self.in_view = in_view
         self.known |= {track: track / 50 for track in in_view}
-        faces = {n: Face((n / 50, 0.3, n / 50 + 0.01, 0.5), 0, 0, 0, {}) for n in in_view}
-        self.directory.see(Sighting(self.time, faces, self.known, NO_PICTURE, frozenset(still)))
+        faces = {
+            n: Face((n / 50, 0.3, n / 50 + 0.01, 0.5), 0, 0, 0.03 * (n == parted), {})
+            for n in in_view
+        }
+        seen = Sighting(time or self.time, faces, self.known, NO_PICTURE, frozenset(still))
+        self.identifier.see(seen)
 
     def say(
         self, person, seconds=2.5, decibels=-20, facing_camera=0.1, moving=None, dryness=13, **more
@@ -95,6 +100,18 @@ def test_a_voice_is_joined_to_its_face_and_known_out_of_view():
     assert table.say(3) == 3
     table.show(1)
     assert (table.say(3), table.merges) == (3, [])
+
+
+@pytest.mark.parametrize("shows_lips", [True, False])
+def test_stills_join_a_voice_to_a_face_only_if_they_show_its_lips_parted(shows_lips):
+    table, speakers = Table(1, 2, 3), []
+    for person in (3, 1) * 4:
+        table.show(1, 2, 3)
+        table.in_view = ()  # no lips are seen to move
+        speakers.append(table.say(person))
+        table.show(1, 2, 3, parted=shows_lips and person, time=table.span[0] + 1)  # it comes late
+    assert speakers[0] is None
+    assert [n for n in speakers[-2:] if n in (1, 2, 3)] == [3, 1] * shows_lips
 
 
 def test_a_voice_heard_before_its_face_is_seen_merges_with_it():
@@ -196,6 +213,14 @@ def test_a_saved_voice_is_known_in_a_new_session_until_it_is_forgotten():
     assert [second.say(5), second.say(4)] == [1, 0]
     second.identifier.know_wearer(None)
     assert second.say(4) == 2
+
+
+@pytest.mark.parametrize(("likeness", "speaker"), [(0.63, 1), (0.8, 0)])
+def test_a_first_voice_that_is_only_somewhat_like_the_saved_one_is_a_companions(likeness, speaker):
+    table, point = Table(), np.zeros(50, np.float32)
+    point[4:6] = likeness, (1 - likeness**2) ** 0.5
+    table.identifier.know_wearer(VoicePrint(point, 1))
+    assert table.say(4) == speaker
 
 
 @pytest.mark.parametrize("seed", range(5))

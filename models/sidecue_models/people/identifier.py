@@ -22,7 +22,9 @@ from sidecue_models.people.halving import lesser_half
 from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.person import Evidence, Person
 from sidecue_models.people.speaker_features import speaker_features
+from sidecue_models.people.stills import Stills
 from sidecue_models.people.voice_space import CosineSpace, FittedSpace, VoicePrint, VoiceSpace
+from sidecue_models.seeing.sighting import Sighting
 
 # How sure the model must be, chosen on the training scenes. Raising one trades errors for delay.
 SURE_TO_NAME = 0.4  # or the speaker is "Someone"
@@ -33,6 +35,8 @@ LEARN_SECONDS, NUMBER_SECONDS = 0.5, 1.4  # the least speech for those two
 SURE_TO_SPLIT = 0.9  # that some of a label's speech is another's; with less, one voice may split
 BOTH_FIT = 0.3  # the least chance for each of a voice and a face that may be one person
 SAVED_SECONDS = 3.0  # what a saved voice counts for, since it was heard in another room
+# Off its log odds, until it has been heard. A companion who is taken for it gives no cues at all.
+UNHEARD_SAVED_ODDS = 1.0
 KEPT_STRETCHES = 64  # for the wearer to correct
 
 
@@ -64,10 +68,14 @@ class Identified:
 class Identifier:
     def __init__(self, model: SpeakerModel) -> None:
         self.directory = Directory()
-        self._model = model
+        self._model, self._stills = model, Stills()
         self._enrolled: deque[tuple[float, float]] = deque(maxlen=16)
         self._recent: deque[Evidence] = deque(maxlen=KEPT_STRETCHES)
         self._going: Identified | None = None  # the speech that is under way
+
+    def see(self, sighting: Sighting) -> None:
+        self.directory.see(sighting)
+        self._stills.add(sighting)
 
     def guess(self, speech: Speech, glimpse: Glimpse) -> Identified:
         """The likely speaker of speech that is under way. Nothing is learnt from it."""
@@ -75,7 +83,7 @@ class Identifier:
         if self._is_enrolled(said):
             return Identified(self.directory.wearer, 1.0, 1.0, said)
         chances = self._chances(said, [*people, Person()])
-        chances = _with_face_preferred(chances, said, people)
+        chances = _with_no_face_guessed(_with_face_preferred(chances, said, people), said, people)
         best = int(chances.argmax())
         person = people[best] if best < len(people) and chances[best] >= SURE_TO_NAME else None
         is_new = best == len(people) and chances[best] >= SURE_TO_NAME
@@ -224,6 +232,10 @@ class Identifier:
 
     def _chances(self, said: Evidence, people: Sequence[Person]) -> NDArray[np.float64]:
         odds = self._model.trees(speaker_features(said, people, self._model.space))
+        # The trees were fitted with neither stills nor a saved voice.
+        parted, wearer = self._stills.odds(said.spans), people[0]
+        odds += [sum(parted.get(track, 0) for track in person.tracks) for person in people]
+        odds[0] -= UNHEARD_SAVED_ODDS * bool(wearer.saved and not wearer.profile)
         return self._among(odds, said, people)
 
     def _among(
@@ -277,4 +289,20 @@ def _with_face_preferred(
         both, chances = chances[likely].sum(), chances.copy()
         chances[likely] = 0
         chances[watched] = both
+    return chances
+
+
+def _with_no_face_guessed(
+    chances: NDArray[np.float64], said: Evidence, people: Sequence[Person]
+) -> NDArray[np.float64]:
+    """A new voice may be that of any face whose lips were not watched, and none of them would ever
+    learn it. So it becomes somebody new, and gathers evidence until it can be joined to a face."""
+    unwatched = [
+        i for i, p in enumerate(people) if p.tracks and not (p.voice or p.tracks & said.lips.keys())
+    ]
+    if not unwatched or chances[unwatched].max() >= SURE_TO_MOVE:
+        return chances
+    chances = chances.copy()
+    chances[-1] += chances[unwatched].sum()
+    chances[unwatched] = 0
     return chances

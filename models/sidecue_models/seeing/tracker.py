@@ -16,8 +16,8 @@ CONFIRM_SECONDS, MOST_MISSED = 0.25, 1
 # Costs, in units of `appearance.difference`. On the training faces, a face differs from its owner's
 # usual look by 0.11 (95% are under 0.19), and from another person's by 0.26.
 NEW_TRACK_COST = 0.31
-# Somebody else may take the seat of a face that has been away, so then its look must match by itself.
-# On the training faces, 2% of returns differ by more than this, and two strangers in three.
+# Somebody else may take the seat of a face that has been away, so then its look alone must match.
+# On the training faces, 2% of returns differ by more than this, as do two strangers in three.
 AWAY_SECONDS, MOST_RETURNING_DIFFERENCE = 4.0, 0.23
 MOVED_COST = 0.1  # the most that a wrong place costs, so that looks win when people swap seats
 STAYED_BONUS = 0.2  # a face that is where one was a moment ago is that face, however it turns
