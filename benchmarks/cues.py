@@ -20,12 +20,16 @@ from sidecue_models.cue.model import CueModel
 from sidecue_models.events import Event, Seen
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.interpreter import Interpreter
-from sidecue_models.people.identifier import Identifier, SpeakerModel
+from sidecue_models.people.identifier import SpeakerModel
 from sidecue_models.referent.model import Referent
 from sidecue_models.settings import ModelSettings
 
 LONG_TURN_SECONDS = 3
-NO_CAMERA = {"The same, no camera, enrolled": {"fps": 0, "is_enrolled": True}}
+ALONE = {"is_saved": True, "is_pair": True, "is_silent": True}
+NO_CAMERA = {
+    "The same, no camera, enrolled": {"fps": 0, "is_enrolled": True},
+    "No camera, a saved voice, one companion, and a wearer who says nothing": {"fps": 0, **ALONE},
+}
 ROWS = {
     "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
     "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
@@ -36,9 +40,11 @@ Scene = tuple[dict, list[dict]]
 
 
 def played(take: Take, speakers: SpeakerModel, referent: Referent | None, cue: CueModel) -> Heard:
-    interpreter = Interpreter(Identifier(speakers), WearerNames(take.names), referent, cue)
+    interpreter = Interpreter(take.identifier(speakers), WearerNames(take.names), referent, cue)
     events = (event for percept in take.percepts() for event in interpreter.take(percept))
-    return take.truth, [event for event in events if not isinstance(event, Seen)]
+    return take.truth | {"turns": take.turns}, [
+        event for event in events if not isinstance(event, Seen)
+    ]
 
 
 def counts(scene: Scene) -> list[int]:

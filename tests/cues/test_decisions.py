@@ -102,6 +102,13 @@ def test_a_question_that_is_asked_again_is_cued_again(cues):
     assert len(cues(question, 3, question)) == 2
 
 
+@pytest.mark.parametrize("text", ["Is the heating on?", "Where did the scissors go?"])
+def test_a_lone_companions_unanswered_question_is_cued_when_it_is_asked_again(cues, text):
+    question = "right", "wearer", text
+    given = cues(question, 3, question, 3, question, has_camera=False, opening=())
+    assert len({cue["turn"].start for cue in given}) >= 2
+
+
 def test_a_call_by_name_cues_in_the_middle_of_unbroken_talk(cues):
     """No training meeting has the wearer's name in it."""
     remarks = [

@@ -38,14 +38,16 @@ OPTIONS = {
 def takes() -> Iterator[Take]:
     for path in recorded("everyday", "varied"):
         enrolled = seeded(path.stem, "enrolled").random(4) < 0.25
+        is_pair = seeded(path.stem, "pair").random() < 0.5
         if not Take(path).is_other_seat:
             yield Take(path, 0, 5)
             yield Take(path, 0, 0, is_enrolled=True)
             yield Take(path, 1, 5, enrolled[0], reworded=0)
-            yield Take(path, 4, 0.2, is_enrolled=True, reworded=0.3)
+            yield Take(path, 4, 0.2, reworded=0.3, is_saved=True)
             yield Take(path, 6, 0, reworded=0.3)
             yield Take(path, 7, 0, is_enrolled=True, reworded=0.2, is_pair=True)
             yield Take(path, 8, 5, enrolled[3], enrolled[0], is_pair=True)
+            yield Take(path, 9, 0, is_silent=True, reworded=0, is_pair=is_pair, is_saved=True)
             yield from (Take(path, 10 + n, 0, reworded=1, kept=0.04 * n) for n in range(1, 7))
         else:
             yield Take(path, 0, 0, is_enrolled=True, reworded=0)
@@ -55,7 +57,8 @@ def takes() -> Iterator[Take]:
         enrolled = seeded(path.stem, "enrolled").random(2) < 0.25
         yield Take(path, 0, 5, enrolled[0])
         yield Take(path, 0, 0, is_enrolled=True)
-        yield Take(path, 2, 5, enrolled[1], is_lively=True)
+        yield Take(path, 1, 0.2 if enrolled[0] else 0, is_saved=True)
+        yield Take(path, 2, 5, is_lively=True, is_saved=enrolled[1])
     for path in recorded("meetings"):
         is_enrolled, is_silent, is_lively = seeded(path.stem).random(3) < (0.3, 0.25, 0.4)
         yield Take(path, 0, 5)

@@ -27,7 +27,7 @@ from sidecue_models.events import (
 from sidecue_models.fitted.trees import Features
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.interpreter import Interpreter
-from sidecue_models.people.identifier import Identifier, SpeakerModel
+from sidecue_models.people.identifier import SpeakerModel
 from sidecue_models.referent.model import Referent
 
 
@@ -110,6 +110,8 @@ def _models(fold: int) -> tuple[SpeakerModel, Collector]:
 
 def play(take: Take, referent: Referent | None = None) -> Played:
     speakers, collector = _models(fold_of(take.source))
-    interpreter = Interpreter(Identifier(speakers), WearerNames(take.names), referent, collector)
+    interpreter = Interpreter(
+        take.identifier(speakers), WearerNames(take.names), referent, collector
+    )
     events = (event for percept in take.percepts() for event in interpreter.take(percept))
     return Played(take, [e for e in events if isinstance(e, Turn | UnderWay | SecondLook | Merged)])

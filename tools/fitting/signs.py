@@ -13,7 +13,7 @@ def _signs(raising: tuple[str, ...], lowering: tuple[str, ...] = ()) -> dict[str
 EVERYDAY = _signs(
     raising=(
         *("calls", "calls in remark", "name set off", "own calls", "silence"),
-        *("follows wearer", "answers wearer", "echoes wearer"),
+        *("follows wearer", "answers wearer", "echoes wearer", "asks again"),
         *(f"facing {part}" for part in PARTS),
     ),
     lowering=(

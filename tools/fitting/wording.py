@@ -31,7 +31,7 @@ WITHOUT_GAZE = ("ES2008b", "ES2009c", "ES2009d", "TS3005b")
 HEARD_GAME = "a72110ac"  # it is `game-night.flac`
 FOLDERS = ("train", "varied", "unspoken")
 PHRASES = ("requests", "remarks", "to-group", "elsewhere", "calls", "mentions")
-NOT_HERE = ("phone", "audience", "self", "pet")
+NOT_HERE = ("phone", "audience", "self", "pet", "baby", "assistant")
 WRITTEN = 6.0  # the weight of an everyday sentence, against one of the corpora's far larger number
 SENTENCE_BREAK = re.compile(r"(?<=[.?!]) ")
 

@@ -131,7 +131,7 @@ SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "everyday-test": (everyday_test, 36),
     "varied": (partial(everyday, "varied"), 59),
     "varied-test": (partial(everyday_test, "varied-test"), 32),
-    "unspoken": (unspoken, 200),
+    "unspoken": (unspoken, 300),
     "meetings": (meetings, 54),
     "meetings-test": (whole_meetings, 4),
     "voices": (real_voices, 90),

@@ -16,7 +16,10 @@ from tools.scenes.gaze import Manner, gaze_of
 
 from sidecue_models import trace
 from sidecue_models.hearing.speech import Activity, Speech
+from sidecue_models.people.identifier import Identifier, SpeakerModel
 from sidecue_models.seeing.sighting import Sighting
+
+STILL_LATE_SECONDS = 1.0  # a guess at the time that one takes over Bluetooth
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Take:
     reworded: float | None = None
     is_pair: bool = False  # only the wearer and one companion are there
     kept: float = 1  # the share of the turns that are heard at all; those are given names
+    is_saved: bool = False  # the wearer enrolled on another day, so they need not have spoken yet
 
     @property
     def source(self) -> str:
@@ -56,7 +60,7 @@ class Take:
     @property
     def is_as_recorded(self) -> bool:
         """A script was spoken, with its own wearer and words. A meeting's wearer may be anyone."""
-        is_changed = self.reworded or self.is_pair or self.is_other_seat
+        is_changed = self.reworded or self.is_pair or self.is_other_seat or self.is_silent
         return self.is_meeting or not (is_changed or self.is_dubbed)
 
     @cached_property
@@ -81,6 +85,20 @@ class Take:
     def names(self) -> list[str]:
         return [name] if (name := self.truth["name"]) else []
 
+    def identifier(self, model: SpeakerModel) -> Identifier:
+        """A saved voice is that of the wearer's best line. Unlike a real one, it has this room."""
+        identifier, turns = Identifier(model), _truth(self.path)["turns"]
+        own = [
+            speech
+            for speech in _records(self.path)
+            if self.is_saved and isinstance(speech, Speech) and speech.clauses and speech.voice
+            if speaker_of([(speech.stretch.start, speech.stretch.end)], turns) == "wearer"
+        ]
+        if own:
+            best = max(own, key=lambda s: min(s.voice.seconds, 3) - 3 * s.stretch.overlapped)
+            identifier.know_wearer(model.space.place(best.voice))
+        return identifier
+
     def percepts(self) -> Iterator[trace.Percept]:
         truth, rng = self.truth, seeded(self.path.stem, self.number)
         own = [turn for turn in self.turns if turn["speaker"] == "wearer"]
@@ -100,7 +118,8 @@ class Take:
             worded = partial(rewording.with_words_of, self.turns)
             heard = (worded(each) if isinstance(each, Speech) else each for each in heard)
         is_thinned = self.is_silent or self.is_pair or self.kept < 1
-        yield from in_order(seen, self._of_kept_turns(heard) if is_thinned else heard)
+        late = STILL_LATE_SECONDS if 0 < self.fps < 1 else 0
+        yield from in_order(seen, self._of_kept_turns(heard) if is_thinned else heard, late)
 
     def _worth_for_enrolling(self, turn: dict) -> float:
         others = (other for other in self.turns if other["speaker"] != "wearer")
@@ -119,8 +138,13 @@ class Take:
             yield record
 
 
-def in_order(seen: Iterable[Sighting], heard: Iterable[Speech | Activity]) -> Iterator:
-    return merge(seen, heard, key=lambda p: p.time if isinstance(p, Sighting) else p.heard_at)
+def in_order(
+    seen: Iterable[Sighting], heard: Iterable[Speech | Activity], late: float = 0
+) -> Iterator:
+    """The frames arrive so many seconds `late`."""
+    return merge(
+        seen, heard, key=lambda p: p.time + late if isinstance(p, Sighting) else p.heard_at
+    )
 
 
 def speaker_of(spans: list | tuple, turns: list[dict]) -> str | None:

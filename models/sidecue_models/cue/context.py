@@ -195,6 +195,11 @@ class Context:
         def answered(test: Callable[[Said], bool]) -> float:
             return fmean(after.start - turn.end < 2 and test(after) for turn, after in own)
 
+        unanswered = [
+            turn
+            for after, turn in pairwise([said, *alone[:4]])
+            if turn.features["asks"] > 0 and after.start - turn.end > RUNS_ON_SECONDS
+        ]
         calls = [t.features["calls"] for t in spoken[:3] if t.features["names"]]
         return {
             **{f"{name} lately": lately(name) for name in OF_HABIT},
@@ -208,6 +213,8 @@ class Context:
             "called lately": max(calls, default=UNKNOWN),
             "answered by wearer": answered(lambda after: after.is_wearer),
             "answered by other": answered(lambda a: not (a.is_wearer or said.shares_speaker(a))),
+            "asks again": max((_likeness(said, earlier) for earlier in unanswered), default=0),
+            "unanswered": len(unanswered),
             "pauses alone": sum(a.start - b.end > 1.5 for a, b in pairwise([said, *alone[:8]])),
         }
 
@@ -232,3 +239,9 @@ class Context:
             "usual remark": fmean(turn.features["remark seconds"] for turn in recent),
             "voices": len({turn.who.speaker for turn in recent} - {None, WEARER}),
         }
+
+
+def _likeness(one: Said, other: Said) -> float:
+    """The share of their words that two turns have in common."""
+    own, theirs = set(tokens(one.text)), set(tokens(other.text))
+    return len(own & theirs) / max(len(own), len(theirs), 1)
