@@ -20,6 +20,16 @@ def test_lips_count_as_parted_against_their_own_usual_gap():
     assert odds[1] > 0 > odds[2]
 
 
+def test_lips_that_often_seem_parted_count_for_less():
+    stills = Stills()
+    for i, fidget in enumerate([0, 0, 0, 0.02, 0.02, 0.02, 0.02, 0.02]):
+        gaps = {1: 0.02 * (i == 7), 2: fidget}
+        faces = {n: Face((0, 0, 1, 1), 0, 0, gaps[n], {}) for n in gaps}
+        stills.add(Sighting(5 * i, faces, {}, NO_PICTURE))
+    odds = stills.odds([(34, 36)])
+    assert odds[1] > 0 > odds[2]
+
+
 @pytest.mark.parametrize(
     ("way", "span"),
     [

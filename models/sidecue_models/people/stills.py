@@ -1,6 +1,6 @@
 """Whose lips were parted while a voice spoke, in frames too far apart to show them move."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +14,7 @@ FEWEST_STILLS = 3  # of a face, to know how its closed mouth measures
 # The log odds that a face speaks rise with its lips' gap, in face heights above its lower quartile.
 # They are rounded from the training scenes. Real speakers in the GRID corpus give much the same.
 EVEN_GAP, GAP_WEIGHT, LEAST_ODDS, MOST_ODDS = 0.005, 200.0, -1.1, 2.2
+LISTENING_ODDS = -0.7  # what a listener usually gets
 BOUND = 3.0  # on their sum, since a head that stays turned measures wrongly in every still
 
 
@@ -35,16 +36,24 @@ class Stills:
 
     def odds(self, spans: Sequence[tuple[float, float]]) -> dict[int, float]:
         """By track: the log odds that this face spoke in all these spans."""
-        during = [
-            gaps
-            for time, gaps in self._gaps
-            if any(start + EDGE_SECONDS < time < end - EDGE_SECONDS for start, end in spans)
-        ]
-        found = {}
-        for track in {track for gaps in during for track in gaps}:
-            usual = [gaps[track] for _, gaps in self._gaps if track in gaps]
-            if len(usual) >= FEWEST_STILLS:
-                above = [gaps[track] for gaps in during if track in gaps] - np.percentile(usual, 25)
-                odds = np.clip(GAP_WEIGHT * (above - EVEN_GAP), LEAST_ODDS, MOST_ODDS)
-                found[track] = float(np.clip(odds.sum(), -BOUND, BOUND))
-        return found
+        by_track = defaultdict[int, list[tuple[float, bool]]](list)
+        for time, gaps in self._gaps:
+            is_during = any(
+                start + EDGE_SECONDS < time < end - EDGE_SECONDS for start, end in spans
+            )
+            for track, gap in gaps.items():
+                by_track[track].append((gap, is_during))
+        return {
+            track: _odds(seen)
+            for track, seen in by_track.items()
+            if len(seen) >= FEWEST_STILLS and any(is_during for _, is_during in seen)
+        }
+
+
+def _odds(seen: list[tuple[float, bool]]) -> float:
+    """Lips that seem parted at other times too, as a smile's do, count for less."""
+    gaps, is_during = map(np.array, zip(*seen, strict=True))
+    odds = np.clip(GAP_WEIGHT * (gaps - np.percentile(gaps, 25) - EVEN_GAP), LEAST_ODDS, MOST_ODDS)
+    otherwise = odds[~is_during]
+    excess = max(0, np.median(otherwise) - LISTENING_ODDS) if len(otherwise) > 1 else 0
+    return float(np.clip((odds[is_during] - excess).sum(), -BOUND, BOUND))
