@@ -106,6 +106,13 @@ def test_faces_of_30_pixels_are_found_when_they_arrive_and_then_kept(stages, sti
     assert max(face.box[2] - face.box[0] for face in seen[-1].faces.values()) * 1280 < 33
 
 
+def test_a_far_newcomer_is_found_while_the_camera_stays_on_near_people(stages, still):
+    (near := Image.new("RGB", (1280, 720), "grey")).paste(still, (0, 0))
+    (both := near.copy()).paste(still.resize((280, 158), Image.Resampling.BOX), (980, 550))
+    seen = watch(stages, [near] * 3 + [both] * 55, step=0.2)
+    assert [len(seen[i].faces) for i in (2, -1)] == [3, 6]
+
+
 def test_a_settled_view_is_searched_seldom_and_only_a_speakers_eyes_are_read(
     stages, still, monkeypatch
 ):
