@@ -27,6 +27,7 @@ from sidecue_backend.stream.registry import Registry
 from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge.protocol import End, Hello, Kind, Media
 from sidecue_bridge.recording import AUDIO
+from sidecue_models.people import stills
 from sidecue_models.referent import live
 
 SERVE_FAKES = """
@@ -64,6 +65,7 @@ def test_six_silent_minutes_hold_nothing_and_the_next_turn_is_on_time():
 def test_once_its_windows_are_full_a_session_of_talk_grows_in_neither_size_nor_delay(monkeypatch):
     # The history is trimmed on this thread, and the count must not overtake it.
     monkeypatch.setattr(live, "_AHEAD", ahead := ThreadPoolExecutor(1))
+    monkeypatch.setattr(stills, "KEPT_STILLS", 100)  # so that it fills within the other windows
     session, picture = Session(fake_stages(), Hello(token="", audio=AUDIO)), jpeg()
     sound = talk((REMARK, 1), 0.5, (QUESTION, 1), 0.5)
     sizes, counts, delays = [], [], []
