@@ -6,6 +6,7 @@ from fakes import Detectors
 
 from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_backend.stream.notifier import Notifier
+from sidecue_backend.stream.observer import Ended
 from sidecue_bridge.recording import AUDIO, Recording
 
 
@@ -21,10 +22,14 @@ class Noted:
 
 @pytest.fixture
 def noted(monkeypatch):
-    noted, note = Noted(), Notifier.note
+    noted, note, ended = Noted(), Notifier.note, set()
 
     def keep(self, time, events):
-        noted.events.extend(events := list(events))
+        events = list(events)
+        if self not in ended:  # an observer is told nothing after its session's end
+            noted.events.extend(events)
+        if any(isinstance(event, Ended) for event in events):
+            ended.add(self)
         note(self, time, events)
 
     monkeypatch.setattr(Notifier, "note", keep)

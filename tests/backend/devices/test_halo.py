@@ -91,7 +91,7 @@ def test_speech_becomes_a_cue_that_the_button_dismisses_and_recalls(halo, start_
 
     assert "camera on" not in halo.printed
     assert (halo.reading(), halo.is_recording, halo.is_connected) == ("", False, False)
-    assert until(lambda: noted.of(Ended))[0] == Ended("finished")  # only the first counts
+    assert until(lambda: noted.of(Ended)) == [Ended("finished")]
 
 
 def test_the_wearer_enrols_from_the_display_and_the_computer_keeps_it_until_told(
