@@ -197,6 +197,63 @@ def test_a_merge_that_is_sent_again_after_a_cut_has_one_outcome(start_server, la
         assert [m["code"] for m in rest(new) if m["type"] == "outcome"] == codes
 
 
+def ignoring(ignore):
+    return {"kind": "ignore_player", "player": "Player1", "ignore": ignore}
+
+
+def correcting(is_wearer):
+    return {"kind": "correct_speaker", "turn": "t1", "is_wearer": is_wearer}
+
+
+def across_a_cut(server, before, had, after):
+    """What a resumed socket is told, if only the first `had` outcomes reached the old one."""
+    with listening(*server, last_seq=0) as old:
+        seqs = [old.get_cue()["seq"]]
+        for request in before:
+            old.say(**request)
+            if request["kind"] != "forget_voice":
+                seqs.append(old.wait_for(type="outcome", code="done")["seq"])
+    with listening(*server, resume=old.ready["resume"], last_seq=seqs[had]) as new:
+        for request in after:
+            new.say(**request)
+        new.say("end")
+        return [new.ready, *rest(new)]
+
+
+@pytest.mark.parametrize(
+    ("ask", "yes", "no"),
+    [
+        (ignoring, "Player1 is ignored.", "Player1 is no longer ignored."),
+        (correcting, "That was your own voice.", "That was not your voice."),
+    ],
+)
+@pytest.mark.parametrize(
+    ("had", "after", "answers"),
+    [
+        (0, [True, False], [True, False]),  # both are sent again
+        (1, [False, True], [False, True]),  # one is, and then the wearer changes their mind
+        (0, [False, True], [True, False, True]),  # likewise, though both outcomes were lost
+        (2, [True], [True]),  # none is, and the wearer means the first once more
+    ],
+)
+def test_a_request_is_carried_out_once_for_each_time_that_it_is_meant(
+    start_server, ask, yes, no, had, after, answers
+):
+    told = across_a_cut(start_server(), [ask(True), ask(False)], had, map(ask, after))
+    texts = [message["text"] for message in told if message["type"] == "outcome"]
+    assert texts == [yes if answer else no for answer in answers]
+
+
+FORGET = {"kind": "forget_voice"}
+READ = {"kind": "enrol", "start": 0.5, "end": 2.5, "sentence": "It may rain later today, Sam."}
+
+
+@pytest.mark.parametrize(("after", "voice"), [([FORGET, READ], "enrolled"), ([FORGET], "unknown")])
+def test_a_voice_is_always_forgotten_and_what_followed_that_is_not_lost(start_server, after, voice):
+    told = across_a_cut(start_server(), [FORGET, READ], 0, after)
+    assert [message["voice"] for message in told if "voice" in message][-1] == voice
+
+
 def test_a_resume_is_not_told_of_no_sound_before_its_sound_can_come(start_server):
     server = start_server()
     with listening(*server, pace="live") as old:

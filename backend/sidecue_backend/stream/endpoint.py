@@ -22,6 +22,7 @@ from sidecue_bridge.protocol import (
     Envelope,
     Error,
     Hello,
+    Outcome,
     ProtocolError,
     Ready,
     ServerMessage,
@@ -127,6 +128,8 @@ class _Connection:
                 return
             if isinstance(message, Error) and message.fatal:
                 raise ProtocolError(message.code, message.message)
+            if isinstance(message, Outcome) and numbered.seq is not None:
+                self._entry.repeats.answer(message.request, numbered.seq)
             await self._send(shifted(message, -self._entry.set_back), numbered.seq)
 
     async def _send(self, message: ServerMessage, seq: int | None) -> None:

@@ -91,8 +91,7 @@ class Registry:
             place.resumed_at = opened_at
             place.oust("replaced", replaced)
             place.runner.resume(hello.last_seq)
-            gets_lost_outcomes = hello.last_seq is not None and hello.last_seq < NO_RESEND
-            place.repeats.resume(place.runner.received_until, gets_lost_outcomes)
+            place.repeats.resume(place.runner.received_until, hello.last_seq)
         if place.expiry:
             place.expiry.cancel()
         place.ousting, place.message_at = ousting, monotonic()
