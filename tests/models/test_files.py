@@ -16,6 +16,7 @@ from sidecue_models.files.child_process import in_child_process
 from sidecue_models.files.wheels import Wheel
 from sidecue_models.hearing.voices import VoiceEncoder
 from sidecue_models.hearing.whisper import converted
+from sidecue_models.referent import exported, model
 from sidecue_models.referent.loading import load_backbone
 from sidecue_models.referent.model import Referent
 from sidecue_models.seeing.detectors import Detectors
@@ -70,6 +71,28 @@ def test_a_missing_folder_is_not_sought_on_the_hub(name, tmp_path, capfd):
     with pytest.raises(ModelError, match=r"^Cannot load the adapter .*: there is no such folder"):
         Referent.for_listening(ModelSettings(cache=tmp_path, adapter=name))
     assert capfd.readouterr() == ("", "")
+
+
+def test_an_adapter_is_read_once_and_is_exported_again_only_for_new_weights(tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text('{"model_type": "smolvlm"}')
+    (adapter := tmp_path / "adapter").mkdir()
+    weights, opened, real_open = adapter / "adapter_model.safetensors", [], Path.open
+    monkeypatch.setattr(Path, "open", lambda p, *a, **k: opened.append(p) or real_open(p, *a, **k))
+    monkeypatch.setattr(exported, "build_once", lambda target, _: target)
+    monkeypatch.setattr(model, "ExportedBackbone", lambda folder: folder)
+    settings = ModelSettings(cache=tmp_path, backbone=str(tmp_path), adapter=str(adapter))
+
+    def load_with(path, content):
+        path.write_bytes(content)
+        opened.clear()
+        loaded = Referent.for_listening(settings)
+        assert opened.count(weights) == 1
+        return loaded
+
+    first, refitted = load_with(weights, b"one"), load_with(adapter / model.CARD, b"{}")
+    assert first.identity == hashlib.sha256(hashlib.sha256(b"one").digest()).hexdigest()
+    assert refitted.identity != first.identity
+    assert first.backbone == refitted.backbone != load_with(weights, b"two").backbone
 
 
 def test_the_hub_is_asked_until_the_model_has_loaded_once(tmp_path, monkeypatch):

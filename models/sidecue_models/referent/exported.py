@@ -37,6 +37,7 @@ from sidecue_models.settings import ModelSettings
 
 VERSION = 4  # raise it when what is exported changes
 Floats = NDArray[np.float32]
+Digests = dict[str, bytes]  # of an adapter's files, by name and in order
 
 
 def can_be_exported(folder: Path, settings: ModelSettings) -> bool:
@@ -45,7 +46,9 @@ def can_be_exported(folder: Path, settings: ModelSettings) -> bool:
     return is_on_cpu and config.get("model_type") == "smolvlm"
 
 
-def exported_folder(folder: Path, adapter: Path | None, settings: ModelSettings) -> Path:
+def exported_folder(
+    folder: Path, adapter: Path | None, digests: Digests, settings: ModelSettings
+) -> Path:
     """Another process makes it, so that this one never holds the libraries that it takes."""
 
     def build(target: Path) -> None:
@@ -62,8 +65,7 @@ def exported_folder(folder: Path, adapter: Path | None, settings: ModelSettings)
     digest = hashlib.sha256()
     for path in sorted([folder / "config.json", *folder.glob("*.safetensors")]):
         digest.update(f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime}".encode())
-    for path in sorted(adapter.glob("adapter_*")) if adapter else ():
-        digest.update(path.read_bytes())
+    digest.update(b"".join(each for file, each in digests.items() if file.startswith("adapter_")))
     name = f"referent-{VERSION}-{digest.hexdigest()[:16]}"
     return build_once(settings.cache / "onnx" / name, build)
 

@@ -12,7 +12,12 @@ from safetensors.numpy import load_file, save_file
 from sidecue_models.errors import ModelError
 from sidecue_models.files.cache import loading
 from sidecue_models.files.hub import model_folder
-from sidecue_models.referent.exported import ExportedBackbone, can_be_exported, exported_folder
+from sidecue_models.referent.exported import (
+    Digests,
+    ExportedBackbone,
+    can_be_exported,
+    exported_folder,
+)
 from sidecue_models.referent.pooling import LAYERS, FrozenClassifier, Pool, Purpose
 from sidecue_models.referent.prompt import Trait
 from sidecue_models.referent.sequence import BaseBackbone
@@ -74,7 +79,7 @@ class Referent:
         from sidecue_models.referent.classifier import Classifier
         from sidecue_models.referent.loading import load_backbone
 
-        loaded = cls._load(settings, lambda adapter: load_backbone(settings, adapter, dtype, live))
+        loaded = cls._load(settings, lambda path, _: load_backbone(settings, path, dtype, live))
         thawed = {task: Classifier.thawed(c.frozen()) for task, c in loaded.classifiers.items()}
         return replace(loaded, classifiers=thawed)
 
@@ -82,13 +87,13 @@ class Referent:
     def for_listening(cls, settings: ModelSettings) -> "Referent":
         """SmolVLM on a CPU comes from its export, without PyTorch. Any other is as from `load`."""
 
-        def backbone(adapter: Path | None) -> BaseBackbone:
+        def backbone(adapter: Path | None, digests: Digests) -> BaseBackbone:
             with (
                 loading(f"the vision-language model {settings.backbone}", "SIDECUE_BACKBONE"),
                 model_folder(settings.backbone, settings.cache) as folder,
             ):
                 if can_be_exported(folder, settings):
-                    return ExportedBackbone(exported_folder(folder, adapter, settings))
+                    return ExportedBackbone(exported_folder(folder, adapter, digests, settings))
             import torch
 
             from sidecue_models.referent.loading import load_backbone
@@ -100,10 +105,10 @@ class Referent:
 
     @classmethod
     def _load(
-        cls, settings: ModelSettings, backbone: Callable[[Path | None], BaseBackbone]
+        cls, settings: ModelSettings, backbone: Callable[[Path | None, Digests], BaseBackbone]
     ) -> "Referent":
         if settings.adapter.lower() == "none":
-            return cls(backbone(None))
+            return cls(backbone(None, {}))
         is_large = settings.backbone in (BACKBONES["qwen"], BACKBONES["llama"])
         if settings.adapter == SHIPPED_ADAPTER and is_large:
             raise ModelError(
@@ -114,8 +119,9 @@ class Referent:
             loading(f"the adapter {settings.adapter}", "SIDECUE_ADAPTER"),
             model_folder(settings.adapter, settings.cache) as folder,
         ):
-            fitted = Fitted.read(folder)
-            return cls(backbone(folder), **vars(fitted), identity=_digest(folder))
+            fitted, digests = Fitted.read(folder), _digests(folder)
+            identity = hashlib.sha256(b"".join(digests.values())).hexdigest()
+            return cls(backbone(folder, digests), **vars(fitted), identity=identity)
 
     def save(self, folder: Path) -> None:
         """All but the adapter itself, which peft writes."""
@@ -129,9 +135,9 @@ class Referent:
         (folder / CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
+def _digests(folder: Path) -> Digests:
+    digests = {}
     for path in sorted([*folder.glob("adapter_*"), *folder.glob(CARD), *folder.glob(CLASSIFIERS)]):
         with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+            digests[path.name] = hashlib.file_digest(file, "sha256").digest()
+    return digests
