@@ -8,6 +8,7 @@ from sqlalchemy import Executable, ScalarSelect, delete, insert, literal, select
 from sidecue_backend.database import tables
 from sidecue_backend.database.columns import AnyText, now
 from sidecue_backend.log.views import SpanKind
+from sidecue_backend.session.turns import Reworded
 from sidecue_backend.stream.observer import Ended, Gap, Noted, Opening
 from sidecue_bridge import protocol
 
@@ -60,20 +61,26 @@ class Recorder:
         """The number of the consent under which words are being kept."""
         return self._open_spans.get("words")
 
-    def _unless_deleted(self, words: str) -> ScalarSelect[str]:
+    def _is_agreed(self, start: float) -> bool:
+        return self._words_from is not None and start >= self._words_from
+
+    def _unless_deleted(self, words: str) -> ScalarSelect[str] | None:
         """The wearer may delete the session's words while these wait to be written."""
         span = select(literal(words, AnyText)).select_from(tables.Span)
         key = {"session_id": self._id, "number": self.words_span}
-        return span.filter_by(**key, cause=None).scalar_subquery()
+        return span.filter_by(**key, cause=None).scalar_subquery() if words else None
 
     def _record(self, time: float, event: Noted) -> None:
         match event:
             case protocol.Turn():
-                is_agreed = self._words_from is not None and event.start >= self._words_from
-                words = self._unless_deleted(event.text) if is_agreed and event.text else None
+                words = self._unless_deleted(event.text) if self._is_agreed(event.start) else None
                 fields = event.model_dump(include={"id", "start", "end", "speaker"})
                 self._insert(tables.Turn, **fields, words=words)
                 self.seconds = max(self.seconds, event.end)
+            case Reworded() if self._is_agreed(event.start):
+                self._update(
+                    tables.Turn, {"id": event.turn}, words=self._unless_deleted(event.text)
+                )
             case protocol.Cue():
                 kept = {"id", "turn", "kind", "speaker", "start", "end", "confidence", "reasons"}
                 sensitivity = self._settings.wearer.sensitivity

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from sidecue_backend.session.pcm import Audio
 from sidecue_backend.session.presenter import Presenter
 from sidecue_backend.session.requests import request_for
+from sidecue_backend.session.turns import Reworded
 from sidecue_bridge.protocol import (
     Action,
     Control,
@@ -108,6 +109,11 @@ class Session:
         """
         for event in events:
             yield from self._presenter.tell(event, now)
+
+    def take_reworded(self) -> Reworded | None:
+        """What the last event told has changed in an earlier turn. It is for the log alone."""
+        reworded, self._presenter.reworded = self._presenter.reworded, None
+        return reworded
 
     def act(self, action: Action, now: float) -> list[ServerMessage]:
         """Do what the wearer asks, and give the answer. A refusal raises ProtocolError."""

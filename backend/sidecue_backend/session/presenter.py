@@ -14,7 +14,14 @@ from sidecue_backend.session.live_text import LiveText
 from sidecue_backend.session.person_ids import PersonIds
 from sidecue_backend.session.recaps import recap
 from sidecue_backend.session.requests import FAILURES, Span, answer_to
-from sidecue_backend.session.turns import as_heard, as_message, as_prompt, rounded, words_after
+from sidecue_backend.session.turns import (
+    Reworded,
+    as_heard,
+    as_message,
+    as_prompt,
+    rounded,
+    words_after,
+)
 from sidecue_bridge import protocol
 from sidecue_bridge.protocol import ProtocolError, ServerMessage
 from sidecue_models.events import (
@@ -49,6 +56,8 @@ class Presenter:
         self._turn_numbers = count(1)
         self._newest_turn: tuple[str, Heard] | None = None
         self._told_early: Turn | None = None
+        self._early_words = Reworded("", 0, "")  # as many of its words as have been read anew
+        self.reworded: Reworded | None = None  # until the log has taken it
         self._is_recalled = False  # the newest turn is among the last words
         self._continued_at = self._heard_at = -math.inf
 
@@ -180,6 +189,7 @@ class Presenter:
         if self._may_cue(heard, turn) and (decision := self._policy.consider(heard, now)):
             yield (told := self._message(turn))
             self._newest_turn, self._told_early = (told.id, heard), turn
+            self._early_words = Reworded(told.id, told.start, "")
             yield self._cues.give(decision, told.id, heard, turn.place)
 
     def _tell_again(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
@@ -212,11 +222,18 @@ class Presenter:
         early = self._told_early
         if early is None or turn.start >= early.end - SAME_MOMENT_SECONDS:
             return turn
-        if turn.end <= early.end + SAME_MOMENT_SECONDS:
+        goes_on = turn.end > early.end + SAME_MOMENT_SECONDS
+        rest = words_after(early.text, turn.text) if goes_on else ""
+        # Somebody else's turn may overlap it, and its own speaker may have been named anew.
+        if turn.speaker == early.speaker or abs(turn.start - early.start) < SAME_MOMENT_SECONDS:
+            early, words = replace(early, speaker=turn.speaker), turn.text.split()
+            head = [*self._early_words.text.split(), *words[: len(words) - len(rest.split())]]
+            self.reworded = self._early_words = replace(self._early_words, text=" ".join(head))
+        if not goes_on:
             self._told_early = replace(early, text=words_after(turn.text, early.text))
             return None
         self._told_early = None
-        return replace(turn, start=early.end, text=words_after(early.text, turn.text))
+        return replace(turn, start=early.end, text=rest)
 
     def _tell_turn(self, turn: Turn, now: float) -> Iterator[ServerMessage]:
         if not turn.text:  # it lay under somebody else's speech

@@ -1,7 +1,7 @@
 """A turn in its other forms: as the policy weighs it, and as a client is sent it."""
 
 import base64
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from io import BytesIO
 
@@ -11,6 +11,15 @@ from sidecue_bridge import protocol
 from sidecue_models.events import Turn
 from sidecue_models.hearing.speech import bare
 from sidecue_models.people.players import GROUP, label
+
+
+@dataclass(frozen=True)
+class Reworded:
+    """The part of a turn that was told early, as it reads now that the turn has ended."""
+
+    turn: str
+    start: float
+    text: str
 
 
 def as_heard(turn: Turn) -> Heard:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from sidecue_backend.session.turns import Reworded
 from sidecue_bridge.protocol import (
     Action,
     Cue,
@@ -36,7 +37,7 @@ class Ended:
 
 
 Told = Turn | Cue | Merge | Settings | Status
-Noted = Told | Action | Gap | Ended
+Noted = Told | Action | Reworded | Gap | Ended
 
 
 class Observer(Protocol):

@@ -234,6 +234,8 @@ class Runner:
                     self._failures, self._heard_until = 0, max(self._heard_until, event.heard_at)
                 for message in self.session.tell([event], self.now() if self.is_live else None):
                     await self.post_in_turn(message)
+                if reworded := self.session.take_reworded():
+                    self.notifier.note(self.now(), [reworded])
         except Exception as error:
             if isinstance(given, Sighting):
                 self._fail_camera(given.time, error)

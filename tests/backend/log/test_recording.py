@@ -1,6 +1,7 @@
 """What a live session leaves in the log."""
 
 import logging
+from dataclasses import replace
 
 import pytest
 from fakes import ANSWER, REMARK
@@ -11,6 +12,8 @@ from sidecue_backend.log import recorder
 from sidecue_backend.stream.observer import Opening
 from sidecue_backend.stream.tokens import Tokens
 from sidecue_bridge import protocol
+from sidecue_models import events
+from sidecue_models.conversation import Conversation
 
 
 def test_by_default_it_keeps_what_happened_and_no_words(house, sam, stored, caplog, capfd):
@@ -78,6 +81,51 @@ def test_words_are_kept_only_while_the_others_have_agreed(house, sam, stored, ca
         later.get_cue()
         later.finish()
     assert not sam.once_over(later.path)["has_words"]
+
+
+def said(text, start, end, speaker=1, moment="ended"):
+    facts = {"names_wearer": True, "faced_wearer": True, "may_be_wearer": False}
+    weighed = events.Assessment(0.99, 0.9, moment)
+    turn = events.Turn(start, end, end, speaker, text, {}, **facts, place=0, prompt="", frame=None)
+    return replace(turn, assessment=weighed)
+
+
+WHOLE = said("Sam, did you bring it?", 1, 4)
+
+
+@pytest.mark.parametrize(
+    ("keeps", "finished", "words"),
+    [
+        ((True, True), [WHOLE], ["Sam, did you", "bring it?"]),
+        ((True, True), [said("Sam, did you brake?", 1, 2.1)], ["Sam, did you brake?"]),
+        (
+            (True, True),
+            [said("Sam!", 1, 1.4), said("Did you bring it?", 1.4, 4)],
+            ["Sam! Did you", "bring it?"],
+        ),
+        ((True, True), [said("Oh no.", 0.2, 1.8, speaker=2), WHOLE], ["Sam, did you", "bring it?"]),
+        ((False, False), [WHOLE], [None, None]),
+        ((False, True), [WHOLE], [None, "bring it?"]),
+        ((True, False), [WHOLE], ["Sam, did you break?", None]),  # no word is written any more
+    ],
+)
+def test_a_turn_that_was_cued_early_gets_its_finished_words(
+    house, sam, monkeypatch, keeps, finished, words
+):
+    steps = iter(
+        [[events.UnderWay(said("Sam, did you break?", 1, 2, moment="under way"))], finished]
+    )
+    monkeypatch.setattr(Conversation, "hear", lambda *_: iter(next(steps)))
+    with house.listening() as device:
+        device.clock = 1
+        for keep in keeps:
+            device.say("keep_words", keep=keep, consent=True)
+            device.wait_for(type="settings")
+            device.play(0.5)
+        device.finish()
+    log = sam.once_over(device.path)
+    assert [turn["words"] for turn in log["turns"]] == words
+    assert log["cues"][0]["turn"] == "t1"
 
 
 def test_a_resumed_session_is_one_log_and_an_abandoned_one_is_interrupted(house, sam):
