@@ -144,7 +144,7 @@ class Outcome:
 
     request: Request
     result: Result
-    saying: str = ""  # for a name that was taught, what the recogniser wrote
+    saying: str = ""  # for a name that was taught or is in doubt, what the recogniser wrote
 
 
 Event = (

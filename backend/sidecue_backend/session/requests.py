@@ -30,7 +30,7 @@ MESSAGE_TYPES: dict[type[Request], str] = {
 FAILURES: dict[Result, str] = {
     "no_speech": "Sidecue heard no voice. Try again.",
     "other_words": "Sidecue heard other words. Try again, while the others are quiet.",
-    "other_voice": "Sidecue heard somebody else. If that was you, let it learn your voice again.",
+    "other_voice": "Sidecue heard somebody else, and not the name. Try again.",
     "interrupted": "The sound was cut off, so Sidecue did not hear it all. Try again.",
     "unclear": "Sidecue could not hear that voice clearly enough.",
     "too_old": "That was too long ago to change.",
@@ -61,6 +61,9 @@ def request_for(control: protocol.Control, turns: Mapping[str, Span], ids: Perso
 def answer_to(outcome: Outcome, players: PlayerNames, names: list[str]) -> protocol.Outcome:
     request, code = outcome.request, str(outcome.result)
     failure = FAILURES.get(outcome.result)
+    if failure and (heard := outcome.saying):
+        advice = "If that is your name, teach it once more."
+        failure = f'Sidecue heard somebody else say "{heard}". {advice}'
     if isinstance(request, Teaching) and request.name not in names:
         code, failure = "no_name", f"{request.name} is not one of your names. Add it first."
     return protocol.Outcome(

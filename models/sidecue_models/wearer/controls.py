@@ -1,13 +1,11 @@
 """Carries out the wearer's requests, in order with the sound."""
 
 import math
-import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sidecue_models.events import Event, Known, Outcome, Result, Turn, VoiceState
-from sidecue_models.hearing.name_forms import MOST_LETTERS
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.speech import Activity, Speech
 from sidecue_models.hearing.voices import Voice
@@ -28,7 +26,7 @@ from sidecue_models.wearer.requests import (
     Timed,
 )
 from sidecue_models.wearer.saved_voice import SavedVoices
-from sidecue_models.wearer.teaching import may_be_name
+from sidecue_models.wearer.teaching import saying_in, sounds_like
 
 ENROLLED_SECONDS = 1.0  # of speech that the wearer has said is theirs, before it counts as known
 READING_SECONDS = 1.5  # of a sentence, with nobody else speaking
@@ -39,7 +37,7 @@ GAP_MARGIN_SECONDS = 0.4  # speech this near to lost sound may have lost a part
 OTHER_VOICE_LOG_ODDS = -3.0  # well under even, since one word says little of a voice
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Stretch:
     start: float
     end: float
@@ -53,6 +51,18 @@ class _Stretch:
         return (self.start + self.end) / 2
 
 
+@dataclass(frozen=True)
+class _Offer:
+    """What somebody else said in the last try at teaching a name. It may have been a remark."""
+
+    name: str = ""
+    saying: str = ""
+    end: float = math.inf
+
+    def confirms(self, name: str, saying: str, stretch: _Stretch) -> bool:
+        return name == self.name and stretch.start > self.end and sounds_like(saying, self.saying)
+
+
 class Controls:
     def __init__(self, interpreter: Interpreter, space: VoiceSpace, saved: SavedVoices) -> None:
         self._interpreter, self._space, self._saved = interpreter, space, saved
@@ -61,6 +71,7 @@ class Controls:
         self._waiting: list[Timed] = []
         self._answered: deque[Timed] = deque(maxlen=MOST_WAITING)  # cut to what had been said
         self._gaps: deque[tuple[float, float]] = deque(maxlen=KEPT_STRETCHES)
+        self._offered = _Offer()
         self._activity = Activity(0.0, 0.0)
         self._known = Known()
 
@@ -160,19 +171,32 @@ class Controls:
         return [each for each, voice in placed if self._space.log_odds(longest, voice) >= 0]
 
     def _teach(self, request: Teaching, is_over: bool) -> Iterator[Event]:
-        said = self._within(request)
+        """The wearer's voice comes first. Anybody else's is weighed once the span is over."""
+        said, name = self._within(request), request.name
         own = [each for each in said if not self._is_another_s(each)]
-        for text in (each.text for each in own if each.is_alone and not self._is_cut(each)):
-            words = re.findall(r"[a-z']+", text.lower())
-            if self._has_name(text, request.name):
-                yield Outcome(request, "known")
-                return
-            if may_be_name(words, request.name):
-                yield Outcome(request, "done", " ".join(words)[:MOST_LETTERS])
-                return
+        offered, doubtful = self._offered, list[_Offer]()
+        for each in [*own, *(other for other in said if is_over and other not in own)]:
+            if not each.is_alone or self._is_cut(each):
+                continue
+            if self._has_name(each.text, name):
+                outcome = Outcome(request, "known")
+            elif not (saying := saying_in(each.text, name)):
+                continue
+            elif each in own or sounds_like(saying, name) or offered.confirms(name, saying, each):
+                outcome = Outcome(request, "done", saying)
+            else:
+                doubtful.append(_Offer(name, saying, each.end))
+                continue
+            self._offered = _Offer()
+            yield outcome
+            return
         if is_over:
+            self._offered = doubtful[0] if doubtful else _Offer()
             failure: Result = "other_words" if own else "other_voice" if said else "no_speech"
-            yield Outcome(request, "interrupted" if self._has_gap(request) else failure)
+            if doubtful:
+                yield Outcome(request, "other_voice", self._offered.saying)
+            else:
+                yield Outcome(request, "interrupted" if self._has_gap(request) else failure)
 
     def _is_another_s(self, stretch: _Stretch) -> bool:
         """A guess at the wearer's voice is not enough to tell."""

@@ -1,4 +1,4 @@
-"""Only the whole name, in the wearer's voice, is taught."""
+"""Only the whole name is taught, and no companion's remark."""
 
 import pytest
 from fakes import QUESTION, REMARK
@@ -61,7 +61,7 @@ def test_everyday_talk_is_passed_over_and_the_name_after_it_is_taught(say):
     ("then", "result", "taught"),
     [((READER, 0.7), "done", {"Xhevdet": ["jevdet"]}), (1, "other_voice", {})],
 )
-def test_a_companion_cannot_teach_a_wearer_whose_voice_is_known(
+def test_a_companions_word_is_not_taught_to_a_wearer_whose_voice_is_known(
     voice_print, say, then, result, taught
 ):
     say(REMARK, "Emily.")
@@ -69,6 +69,43 @@ def test_a_companion_cannot_teach_a_wearer_whose_voice_is_known(
     table = teaching(voice_print=voice_print)
     assert code(table.hear(0.5, (REMARK, 1), 1, then, 4)) == result
     assert table.session.settings.wearer.taught == taught
+
+
+def lesson(table, say, words, name="Xhevdet"):
+    """One try, in which only somebody other than the wearer speaks."""
+    say(REMARK, words)
+    table.give(TeachName(name=name, start=table.time, end=table.time + 2))
+    [outcome] = of("outcome", table.hear(0.5, (REMARK, 0.7), 3))
+    return outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "tries", "codes", "taught"),
+    [
+        ("Seo-yeon", ["See you on."], ["done"], ["see you on"]),
+        ("Sam", ["Sam."], ["known"], None),
+        ("דוד", ["Keeva.", "Kiva."], ["other_voice", "done"], ["kiva"]),
+        ("דוד", ["Keeva.", "Emily.", "Keeva."], ["other_voice"] * 3, None),
+        ("דוד", ["Are you hungry?"] * 2, ["other_voice"] * 2, None),
+    ],
+)
+def test_a_caregiver_teaches_what_sounds_as_it_is_spelt_or_comes_in_two_tries_running(
+    voice_print, say, name, tries, codes, taught
+):
+    table = Table(wearer=Wearer(names=[name]), voice_print=voice_print)
+    assert [lesson(table, say, words, name).code for words in tries] == codes
+    assert table.session.settings.wearer.taught.get(name) == taught
+    assert table.speaker_of(READER) == "Player0"
+
+
+def test_a_caregivers_first_try_is_shown_and_only_new_speech_for_that_name_confirms_it(
+    voice_print, say
+):
+    table = Table(wearer=Wearer(names=["محمد", "דוד"]), voice_print=voice_print)
+    text = 'Sidecue heard somebody else say "keeva". If that is your name, teach it once more.'
+    assert lesson(table, say, "Keeva.", "محمد").text == text
+    assert code(table.give(TeachName(name="محمد", start=0, end=2))) == "other_voice"
+    assert lesson(table, say, "Keeva.", "דוד").code == "other_voice"
 
 
 @pytest.mark.parametrize(
