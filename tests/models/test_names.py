@@ -157,6 +157,23 @@ def test_a_taught_saying_is_one_more_pronunciation():
     assert text_of(Wrote(heard, AGREES).words(names)) == "Caoimhe, are you coming?"
 
 
+@pytest.mark.parametrize(
+    ("saying", "heard", "written"),
+    [
+        ("42", "42, are you coming?", "Zed, are you coming?"),
+        ("42", "Forty-two, are you coming?", "Zed, are you coming?"),
+        ("42", "15, are you coming?", "15, are you coming?"),
+        ("k9", "Are you coming, K 9?", "Are you coming, Zed?"),
+        ("k9", "Are you coming, Kay?", "Are you coming, Kay?"),
+        ("r2 d2", "R2-D2, are you coming?", "Zed, are you coming?"),
+        ("forty two", "It is 42.", "It is 42."),  # only a lesson with digits has numbers read
+    ],
+)
+def test_taught_digits_are_listened_for(saying, heard, written):
+    names = WearerNames(["Zed"], {"Zed": [saying]})
+    assert text_of(Wrote(heard, DISAGREES).words(names)) == written
+
+
 def test_names_whose_letters_do_not_give_their_sound_are_listed_until_they_are_taught():
     sayable = ["D'Arcy", "Саша", "So-yeon", "Siobhan", "Xiu", "秀英", "प्रिया", "Ng", "TJ"]
     unsayable = ["محمد", "דוד", "🦊", "007", "?!", "Xkcdqz"]

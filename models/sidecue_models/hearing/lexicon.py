@@ -29,6 +29,9 @@ RAREST = -17.0  # the log probability given to a word that the language model la
 # that over 99% of them pass.
 USUAL_LOGPROB, LEAST_ENGLISH_LOGPROB = -5.1, -8.5
 LOG_BASE = math.log(1.0001)  # of pocketsphinx's probabilities
+UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen""".split()
+TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 # The values that most languages give the Latin letters, with pinyin's "x", "q" and "zh".
 LATIN = {
     spelling: tuple(sound.split("+"))
@@ -60,6 +63,20 @@ def romanised(text: str) -> str:
     letters = (c for c in unicodedata.normalize("NFC", text) if unicodedata.category(c)[0] in "LM")
     voiced = _INHERENT_VOWEL.sub(r"\g<0>a", "".join(letters))
     return re.sub("[^a-z]", "", anyascii(voiced).lower())
+
+
+def without_digits(text: str) -> str:
+    """Digits are said in pairs, as they are in a name. "K9!" is "K-nine!"."""
+
+    def said(part: str) -> str:
+        if not part.isdecimal():
+            return part
+        if int(part) < len(UNITS):
+            return UNITS[int(part)]
+        tens, units = divmod(int(part), 10)
+        return TENS[tens - 2] + f"-{UNITS[units]}" * bool(units)
+
+    return re.sub(r"\w+", lambda w: "-".join(map(said, re.findall(r"[1-9]?\d|\D+", w[0]))), text)
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,13 @@ from itertools import islice, product
 import jellyfish
 import numpy as np
 
-from sidecue_models.hearing.lexicon import RAREST, log_probability, pronunciations, romanised
+from sidecue_models.hearing.lexicon import (
+    RAREST,
+    log_probability,
+    pronunciations,
+    romanised,
+    without_digits,
+)
 from sidecue_models.hearing.name_forms import MOST_VARIANTS, PARTS, Form
 from sidecue_models.hearing.phonemes import Phonemes, Pronunciations
 
@@ -73,6 +79,9 @@ class Transcript:
         return [before.removesuffix(","), f" {word}", after], fit if before.endswith(",") else 0
 
     def candidates(self, form: Form) -> Iterator[Candidate]:
+        if form.has_digits and (said := [*map(without_digits, self.texts)]) != [*self.texts]:
+            yield from Transcript(said, self._logprob).candidates(form)
+            return
         lengths = np.array([len(saying.phonemes) for saying in form.sayings])
         edits = np.array([self._sounds.edit_distances(saying.phonemes) for saying in form.sayings])
         distances = edits / lengths[:, None]  # (sayings, ways to say a run)

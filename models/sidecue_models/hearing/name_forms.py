@@ -13,6 +13,7 @@ from sidecue_models.hearing.lexicon import (
     pronunciations,
     romanised,
     spelt_out,
+    without_digits,
 )
 from sidecue_models.hearing.phonemes import Phonemes, has_vowel
 
@@ -33,23 +34,26 @@ class Saying:
 class Form:
     written: str  # as the wearer spelt it, with a capital
     sayings: tuple[Saying, ...]
+    has_digits: bool = False  # in what was taught, so numbers that are heard may be the name
 
 
 def forms_of(name: str, taught: Sequence[str] = ()) -> list[Form]:
     """People who give a full name are mostly called by its first word. A hyphen joins one word."""
     words = unicodedata.normalize("NFC", name).split()
-    own = [saying for text in taught[-MOST_TAUGHT:] for saying in _english(text)]
+    lessons = taught[-MOST_TAUGHT:]
+    own = [saying for text in lessons for saying in _english(without_digits(text))]
+    has_digits = any(map(str.isdecimal, "".join(lessons)))
     forms = []
     for text in dict.fromkeys([" ".join(words), *words[:1]]):
         written = _capitalised(text.strip(".,!?;:\"'"))
         if written and (sayings := (*own, *_english(written), *_foreign(written))):
-            forms.append(Form(written, sayings))
+            forms.append(Form(written, sayings, has_digits))
     return forms
 
 
 def is_pronounceable(name: str, taught: Sequence[str] = ()) -> bool:
     """Whether its letters say how it sounds, or the wearer has."""
-    if any(romanised(text) for text in taught):
+    if any(romanised(without_digits(text)) for text in taught):
         return True
     if any(c.isdigit() or unicodedata.name(c, "").startswith(VOWELLESS_SCRIPTS) for c in name):
         return False

@@ -2,7 +2,7 @@
 
 import re
 
-from sidecue_models.hearing.lexicon import log_probability
+from sidecue_models.hearing.lexicon import log_probability, without_digits
 from sidecue_models.hearing.name_forms import MOST_LETTERS, forms_of
 from sidecue_models.hearing.phonemes import Pronunciations
 
@@ -19,7 +19,7 @@ GREETINGS = frozenset(
 
 def saying_in(text: str, name: str) -> str:
     """The words to teach, or none if they cannot be the name."""
-    words = re.findall(r"[a-z']+", text.lower())
+    words = re.findall(r"(?:[^\W_]|')+", text.lower())
     return " ".join(words)[:MOST_LETTERS] if may_be_name(words, name) else ""
 
 
@@ -27,14 +27,20 @@ def may_be_name(words: list[str], name: str) -> bool:
     """Everyday talk passes only if it sounds as the name is spelt, as "see you on" for Siyuan."""
     if not 0 < len(words) <= MOST_NAME_WORDS or HESITATIONS.issuperset(words):
         return False
+    words = re.split("[ -]", without_digits(" ".join(words)))
     logprob = sum(log_probability(word, *words[:i]) for i, word in enumerate(words))
     is_talk = logprob > TALK_LOGPROB * len(words) or not GREETINGS.isdisjoint(words)
     return logprob < COMMON_LOGPROB and (not is_talk or sounds_like(" ".join(words), name))
 
 
 def sounds_like(text: str, name: str) -> bool:
-    spelt = [saying.phonemes for form in forms_of(name) for saying in form.sayings]
-    said = [s.phonemes for form in forms_of(text)[:1] for s in form.sayings if not s.is_foreign]
+    spelt = [saying.phonemes for form in forms_of(without_digits(name)) for saying in form.sayings]
+    said = [
+        s.phonemes
+        for form in forms_of(without_digits(text))[:1]
+        for s in form.sayings
+        if not s.is_foreign
+    ]
     return any(
         distance <= MOST_DISTANCE * max(len(one), len(other))
         for one in said

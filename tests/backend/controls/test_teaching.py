@@ -71,6 +71,23 @@ def test_a_companions_word_is_not_taught_to_a_wearer_whose_voice_is_known(
     assert table.session.settings.wearer.taught == taught
 
 
+@pytest.mark.parametrize(
+    ("name", "said", "taught"),
+    [
+        ("R2D2", "R2-D2.", ["r2 d2"]),
+        ("Kaynine", "K9!", ["k9"]),
+        ("42", "42.", ["42"]),
+        ("زوي", "Zoë.", ["zoë"]),
+        ("Juan", "1.", None),  # it would be heard all day
+    ],
+)
+def test_what_is_taught_keeps_its_digits_and_accents(say, name, said, taught):
+    table = Table(wearer=Wearer(names=[name]))
+    assert lesson(table, say, said, name).code == ("done" if taught else "other_words")
+    settings = table.session.settings
+    assert (settings.wearer.taught.get(name), settings.unpronounceable) == (taught, [])
+
+
 def lesson(table, say, words, name="Xhevdet"):
     """One try, in which only somebody other than the wearer speaks."""
     say(REMARK, words)
