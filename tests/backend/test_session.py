@@ -209,6 +209,27 @@ def test_the_rest_of_a_turn_that_was_cued_early_loses_no_word(opening, whole, re
     assert due(new_session(subscribe=["turn"]), early, ended)[-1].text == rest
 
 
+@pytest.mark.parametrize("speakers", [(2, 1), (2, None), (None, 1), (None, None)])
+@pytest.mark.parametrize("span", [(8, 9.8), (9.4, 10), (9.4, 11)])
+def test_a_turn_that_overlaps_one_cued_early_is_told_whole(speakers, span):
+    asked = replace(ASKED, speaker=speakers[0])
+    early = UnderWay(weighed(asked, 0.99, "under way", text="Sam, did you"))
+    other = weighed(ASKED, 0.01, text="Oh, you dropped it.", speaker=speakers[1])
+    other = replace(other, start=span[0], end=span[1])
+    whole = weighed(asked, 0.99, text="Sam, did you bring it?", end=12, heard_at=12.3)
+    _, _, *turns = due(new_session(subscribe=["turn"]), early, other, whole)
+    assert [(t.start, t.end, t.text) for t in turns] == [(*span, other.text), (10, 12, "bring it?")]
+
+
+def test_two_who_begin_together_are_told_apart_and_a_speaker_named_anew_is_not():
+    early = UnderWay(weighed(ASKED, 0.99, "under way", text="Sam, did you"))
+    other = weighed(ASKED, 0.01, text="Oh no.", speaker=1)
+    whole = weighed(ASKED, 0.99, text="Sam, did you?", speaker=3, start=8.6)
+    session = new_session(subscribe=["turn", "forecast"])
+    first, _, second, forecast = due(session, early, other, whole, Forecast(10.4, {}))
+    assert (second.text, forecast.turn) == ("Oh no.", first.id)
+
+
 def test_a_second_look_cues_a_doubtful_question_and_never_a_cued_one():
     again = SecondLook(weighed(ASKED, 0.9, "unanswered", heard_at=12.5))
     turn, cue = due(new_session(subscribe=["turn"]), weighed(ASKED, 0.2), again)

@@ -15,10 +15,12 @@ from sidecue_backend.session.person_ids import PersonIds
 from sidecue_backend.session.recaps import recap
 from sidecue_backend.session.requests import FAILURES, Span, answer_to
 from sidecue_backend.session.turns import (
+    SAME_MOMENT_SECONDS,
     Reworded,
     as_heard,
     as_message,
     as_prompt,
+    is_same_speech,
     rounded,
     words_after,
 )
@@ -41,7 +43,6 @@ from sidecue_models.events import (
 from sidecue_models.people.players import label
 from sidecue_models.wearer.requests import Correction, Teaching
 
-SAME_MOMENT_SECONDS = 0.2
 BY_SUBSCRIPTION = frozenset({"turn", "forecast", "people", "prompt", "speaking", "caption"})
 CORRECTABLE_TURNS = 256
 
@@ -220,17 +221,16 @@ class Presenter:
     def _untold(self, turn: Turn) -> Turn | None:
         """What is left of a turn whose beginning was told early."""
         early = self._told_early
-        if early is None or turn.start >= early.end - SAME_MOMENT_SECONDS:
+        if early is None or not is_same_speech(early, turn):
             return turn
         goes_on = turn.end > early.end + SAME_MOMENT_SECONDS
         rest = words_after(early.text, turn.text) if goes_on else ""
-        # Somebody else's turn may overlap it, and its own speaker may have been named anew.
-        if turn.speaker == early.speaker or abs(turn.start - early.start) < SAME_MOMENT_SECONDS:
-            early, words = replace(early, speaker=turn.speaker), turn.text.split()
-            head = [*self._early_words.text.split(), *words[: len(words) - len(rest.split())]]
-            self.reworded = self._early_words = replace(self._early_words, text=" ".join(head))
+        words = turn.text.split()
+        head = [*self._early_words.text.split(), *words[: len(words) - len(rest.split())]]
+        self.reworded = self._early_words = replace(self._early_words, text=" ".join(head))
         if not goes_on:
-            self._told_early = replace(early, text=words_after(turn.text, early.text))
+            unread = words_after(turn.text, early.text)
+            self._told_early = replace(early, speaker=turn.speaker, text=unread)
             return None
         self._told_early = None
         return replace(turn, start=early.end, text=rest)
@@ -246,6 +246,7 @@ class Presenter:
             self._note_question(heard)
         captions = () if turn.is_ignored else self._live.caption(heard, turn.place, is_final=True)
         if rest is None:
+            self._newest_turn = self._early_words.turn, heard
             self._policy.consider(heard, math.inf)  # too late for a cue, but it follows the talk
             yield from captions
             return

@@ -12,6 +12,8 @@ from sidecue_models.events import Turn
 from sidecue_models.hearing.speech import bare
 from sidecue_models.people.players import GROUP, label
 
+SAME_MOMENT_SECONDS = 0.2
+
 
 @dataclass(frozen=True)
 class Reworded:
@@ -59,6 +61,18 @@ def as_message(turn: Turn, turn_id: str) -> protocol.Turn:
         about=rounded(turn.about),
         for_wearer=round(turn.assessment.for_wearer, 4) if turn.assessment else None,
     )
+
+
+def is_same_speech(early: Turn, turn: Turn) -> bool:
+    """Whether a turn begins with speech that was told early. Somebody else's may overlap that,
+    and its own speaker may have been named anew."""
+    if turn.start >= early.end - SAME_MOMENT_SECONDS:
+        return False
+    begin_together = abs(turn.start - early.start) < SAME_MOMENT_SECONDS
+    is_doubtful = None in (early.speaker, turn.speaker)
+    is_same_voice = begin_together if is_doubtful else early.speaker == turn.speaker
+    told, words = set(bare(early.text.split())), set(bare(turn.text.split()))
+    return is_same_voice or len(told & words) > min(len(told), len(words)) / 2
 
 
 def words_after(told: str, whole: str) -> str:
