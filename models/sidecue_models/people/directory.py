@@ -67,6 +67,14 @@ class Directory:
         taken = self._retired | {other.player for other in self.people}
         person.player = next(n for n in count(self._lowest) if n not in taken)
 
+    def part_with_face(self, person: Person, since: float) -> None:
+        """From that time, the face that was taken for this person's was a newcomer's."""
+        self.number(newcomer := self.add())
+        newcomer.tracks, person.tracks = person.tracks, set()
+        newcomer.seen_with, person.seen_with = person.seen_with, set()
+        later = [said for said in person.samples if said.spans[0][0] >= since]
+        person.give(later, newcomer, later[-1] if later else None)
+
     def merge(self, source: Person, into: Person) -> list[Merged]:
         self.people.remove(source)
         if into is not self.wearer:  # whose face is never in view

@@ -21,6 +21,7 @@ from sidecue_models.people.directory import Directory
 from sidecue_models.people.halving import lesser_half
 from sidecue_models.people.lips import Glimpse
 from sidecue_models.people.person import Evidence, Person
+from sidecue_models.people.returns import Returns
 from sidecue_models.people.speaker_features import speaker_features
 from sidecue_models.people.stills import Stills
 from sidecue_models.people.voice_space import CosineSpace, FittedSpace, VoicePrint, VoiceSpace
@@ -68,7 +69,7 @@ class Identified:
 class Identifier:
     def __init__(self, model: SpeakerModel) -> None:
         self.directory = Directory()
-        self._model, self._stills = model, Stills()
+        self._model, self._stills, self._returns = model, Stills(), Returns(model.space)
         self._enrolled: deque[tuple[float, float]] = deque(maxlen=16)
         self._recent: deque[Evidence] = deque(maxlen=KEPT_STRETCHES)
         self._going: Identified | None = None  # the speech that is under way
@@ -76,6 +77,7 @@ class Identifier:
     def see(self, sighting: Sighting) -> None:
         self.directory.see(sighting)
         self._stills.add(sighting)
+        self._returns.see(sighting, self.directory.people)
 
     def guess(self, speech: Speech, glimpse: Glimpse) -> Identified:
         """The likely speaker of speech that is under way. Nothing is learnt from it."""
@@ -86,18 +88,22 @@ class Identifier:
         chances = _with_no_face_guessed(_with_face_preferred(chances, said, people), said, people)
         best = int(chances.argmax())
         person = people[best] if best < len(people) and chances[best] >= SURE_TO_NAME else None
+        if person and self._returns.is_unlike(person, said):
+            person = None
         is_new = best == len(people) and chances[best] >= SURE_TO_NAME
         return Identified(Person() if is_new else person, chances[best], chances[0], said)
 
     def follow(self, speech: Speech, glimpse: Glimpse) -> Identified:
         """As `guess`, and what is said under this speech is then taken to be somebody else's."""
         self._going = None
+        self._check_face(speech, glimpse, is_finished=False)
         self._going = self.guess(speech, glimpse)
         return self._going
 
     def attribute(self, speech: Speech, glimpse: Glimpse) -> Identified:
         if self._going and self._going.evidence.lane == speech.stretch.lane:
             self._going = None
+        self._check_face(speech, glimpse, is_finished=True)
         found, directory = self.guess(speech, glimpse), self.directory
         person, said = found.person, found.evidence
         self._recent.append(said)
@@ -168,6 +174,11 @@ class Identifier:
         wearer.unlearn([*wearer.samples, *wearer.certain])
         self._enrolled.clear()
         wearer.saved = voice and VoicePrint(voice.point, SAVED_SECONDS)
+
+    def _check_face(self, speech: Speech, glimpse: Glimpse, is_finished: bool) -> None:
+        said = self._evidence(speech, glimpse)
+        if found := self._returns.mistaken(said, self.directory.people, is_finished):
+            self.directory.part_with_face(*found)
 
     def _reconsider(self, person: Person) -> tuple[Person, list[Merged]]:
         """Gives the person who now has this one's voice."""
