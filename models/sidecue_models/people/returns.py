@@ -12,7 +12,7 @@ from sidecue_models.people.voice_space import VoicePrint, VoiceSpace
 from sidecue_models.seeing.sighting import Sighting
 
 AWAY_SECONDS = 10.0  # too long for a turn of the head, and long enough to give up a seat
-KNOWN_SECONDS = 3.0  # of a voice, before another can be told from it
+KNOWN_SECONDS = 1.2  # of a voice, before another can be told from it
 LEAST_SECONDS, MOST_OVERLAPPED = 1.0, 0.3  # of a sample that counts
 # In log odds, chosen on the training scenes: that the lips spoke, and that the voice is another or
 # the same. Looser ones catch more strangers, and give more friends a second label.
