@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sidecue_models.cue.context import Context, Said
+from sidecue_models.cue.context import Context
 from sidecue_models.cue.model import CueModel
+from sidecue_models.cue.said import Said
 from sidecue_models.events import (
     Answer,
     Assessment,

@@ -126,3 +126,17 @@ def test_a_question_in_a_phone_call_does_not_cue(cues, has_camera):
     call = ["Hello, yes, this is she.", "No, I'm out at the moment.", "Can you try me tomorrow?"]
     lines = [part for text in call for part in (("right", UNSEEN, text), 2)]
     assert cues(*lines, has_camera=has_camera) == []
+
+
+FREE_TALK = [
+    ("left", "right", "Yeah, so the shelf would go by the door and"),
+    ("right", "left", "Okay but then the chairs have to"),
+    ("left", "right", "Well, um, they could stack I think"),
+]
+
+
+@pytest.mark.parametrize("has_camera", [True, False])
+def test_a_call_by_name_cues_however_much_the_talk_is_like_a_meetings(cues, has_camera):
+    call = "right", "wearer", "Sam, would that work for you?"
+    given = cues(call, opening=FREE_TALK * 6, has_camera=has_camera)
+    assert given[-1]["turn"].text == call[2]

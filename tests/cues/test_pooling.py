@@ -33,3 +33,9 @@ def test_an_adapter_that_has_learnt_no_trait_leaves_the_cue_to_the_trees():
 
 def test_the_vlm_has_a_say_in_whether_it_waits():
     assert assessed(answer(0.5, waits=3)).waits > assessed(answer(0.5, waits=-3)).waits
+
+
+def test_the_meetings_trees_have_no_say_in_a_turn_with_the_wearers_name():
+    meeting = {"opener share so far": 0.6, "unfinished share so far": 0.3, "voices": 3, "people": 3}
+    nameless, named = CueModel.load().for_wearer.share([meeting, meeting | {"names in remark": 1}])
+    assert (nameless > 0.5, named) == (True, 0)

@@ -71,7 +71,7 @@ def worth(take: Take, case: Features, is_asked: bool) -> float:
     """A case's weight. `is_asked` is whether it is truly a question to the wearer."""
     weight = 1.5 if case["asks"] > 0 else 0.75
     if take.is_meeting:  # its few questions are lost among its many other turns
-        return weight * (2 if is_asked else 1)
+        return weight * (3 if is_asked else 1)
     # A script's silences follow its own wearer's questions. From another seat, or with a line
     # given to somebody else, they would teach that silence means nothing.
     is_other_seat, is_readdressed = take.is_other_seat, take.reworded and take.kept == 1
@@ -110,18 +110,21 @@ def fit(cases: Cases, without: int | None = None) -> tuple[Mixture, Trees]:
     weights = cases.weights / np.where(right, 1, SAMPLED)
     kept = (cases.folds != without) & (right | (seeded().random(len(right)) < SAMPLED))
 
-    def trees(
-        rows, answers, known_signs, rounds, names=cases.names, weights=weights, **options
-    ) -> Trees:
+    usual = [name for name in cases.names if name not in signs.SO_FAR]
+
+    def trees(rows, answers, known_signs, rounds, names=usual, weights=weights, **options) -> Trees:
         rows = rows & kept
         values = cases.values[rows][:, [cases.names.index(name) for name in names]]
         data = lightgbm.Dataset(values, answers[rows], weight=weights[rows])
         return boost(data, names, known_signs, rounds, **OPTIONS | options)
 
+    gently = {"num_leaves": 8, "learning_rate": 0.05, "feature_fraction": 0.3}
+    # Taking a meeting for everyday talk gives wrong cues, and the reverse only misses some.
+    wary = weights * np.where(is_meeting, 2, 1)
     for_wearer = Mixture(
         trees(~is_meeting, right, signs.EVERYDAY, 600, num_leaves=24, learning_rate=0.08),
-        trees(is_meeting, right, signs.MEETING, 200, num_leaves=8),
-        trees(kept, is_meeting, {}, 80, signs.SETTING, feature_fraction=1, extra_trees=False),
+        trees(is_meeting, right, signs.MEETING, 400, [*signs.MEETING], **gently),
+        trees(kept, is_meeting, {}, 200, signs.SETTING, wary, feature_fraction=0.5),
     )
     even = np.ones(len(right))
     return for_wearer, trees(right, asks, signs.WAITS, 150, weights=even, num_leaves=8)

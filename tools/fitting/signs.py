@@ -1,20 +1,21 @@
 """What the cue's trees are told: the features that can only raise an answer, or only lower it."""
 
+Names = tuple[str, ...]
 PARTS = ("during", "ending", "after")
 AWAY = ("yaw", "head yaw", "yaw to others", "askew", "least askew", "lowered", "share of turn")
 QUESTION = ("asks", "asks in remark", "question mark")
 QUESTION += ("asks in a meeting", "asks in a meeting in remark")
 
 
-def _signs(raising: tuple[str, ...], lowering: tuple[str, ...] = ()) -> dict[str, int]:
-    return dict.fromkeys(raising, 1) | dict.fromkeys(lowering, -1)
+def _signs(raising: Names, lowering: Names = (), either: Names = ()) -> dict[str, int]:
+    return dict.fromkeys(raising, 1) | dict.fromkeys(lowering, -1) | dict.fromkeys(either, 0)
 
 
 EVERYDAY = _signs(
     raising=(
         *("calls", "calls in remark", "name set off", "own calls", "silence"),
         *("follows wearer", "answers wearer", "echoes wearer", "asks again"),
-        *(f"facing {part}" for part in PARTS),
+        *(f"{name} {part}" for name in ("facing", "attention") for part in PARTS),
     ),
     lowering=(
         *("to several", "to several in remark", "calls another"),
@@ -26,26 +27,44 @@ EVERYDAY = _signs(
         *(f"{name} {part}" for name in AWAY for part in PARTS),
     ),
 )
-# There are far fewer cases from meetings, so their trees are told more.
-MEETING = EVERYDAY | _signs(
+# Meetings have few cases. Given every feature, their trees fit noise, so they read only these.
+MEETING = _signs(
     raising=(
         *QUESTION,
-        *("question mark in remark", "says you", "says you in remark"),
+        *("question mark in remark", "says you", "says you in remark", "silence", "asks again"),
+        *("follows wearer", "answers wearer", "echoes wearer"),
         *("wearer's turns", "wearer replied", "answered by wearer", "wearer share"),
-        *("facing during lately", "own facing during", "turned in"),
-        *(f"others facing {part}" for part in PARTS),
+        *("own facing during", "turned in"),
+        *(f"{name} {part}" for name in ("attention", "others facing") for part in PARTS),
     ),
     lowering=(
-        *("since wearer", "answered by other", "to several lately"),
-        *("askew during lately", "other turned to them", "off centre during", "off centre ending"),
+        *("to several", "to several in remark", "to several lately", "calls another"),
+        *("wearer chance", "people", "voices", "since wearer", "echoes other", "answered by other"),
+        *("turned to other", "other turned to them"),
+        *(f"{n} {part}" for n in ("yaw to others", "lowered", "off centre") for part in PARTS[:2]),
+    ),
+    either=(
+        *("gap", "since other", "since own", "follows self"),
+        *("under way", "is followed", "ends", "rise"),
+        *(f"others turned to speaker {part}" for part in PARTS),
     ),
 )
 WAITS = _signs((*QUESTION, "rise", "silence"))
-# All that tells a meeting from everyday talk. No meeting has the wearer's name in it, so a turn
-# with the name goes to the trees that know names.
+# All that tells a meeting from everyday talk.
+MANNER = ("overlap share", "unfinished share", "question share", "usual remark")
+SO_FAR = tuple(f"{name} so far" for name in (*MANNER, "opener share", "turns"))
 SETTING = (
-    *("busy", "own share", "asking share", "overlap share", "unfinished share", "question share"),
-    *("usual remark", "voices", "people", "gap", "since other", "since wearer"),
+    *MANNER,
+    *SO_FAR,
+    *(
+        "busy",
+        "own share",
+        "asking share",
+        "voices",
+        "people",
+        "gap",
+        "since other",
+        "since wearer",
+    ),
     *("seconds", "remark seconds", "is followed", "overlapped", "words in remark", "ends"),
-    "names in remark",
 )

@@ -3,52 +3,26 @@
 import math
 import re
 from collections import deque
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise, takewhile
 from statistics import fmean
 
 from sidecue_models.cue.gaze_features import gaze_features, turn_towards
+from sidecue_models.cue.said import RUNS_ON_SECONDS, Said
+from sidecue_models.cue.setting_features import setting_features
 from sidecue_models.cue.wording import NAME, Wording, tokens
 from sidecue_models.fitted.trees import UNKNOWN, Features
-from sidecue_models.people.identifier import Identified
-from sidecue_models.people.players import WEARER
 from sidecue_models.referent.mentions import YOU, called_name
 from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 KEPT_TURNS = 40
-RUNS_ON_SECONDS = 0.8  # one speaker's turns this close together are one remark
 LONG_AGO_SECONDS, HABIT_SECONDS = 120.0, 40.0
 SET_OFF = re.compile(rf"(^|[,.?!] ){NAME}($|[,.?!])|^\w+ {NAME},", re.IGNORECASE)
 # What is passed on from one turn to the next by the same speaker, and to that of another.
 OF_OWN_LAST = ("facing during", "yaw ending", "calls", "asks", "to nobody here", "calls another")
 OF_LAST = ("facing during", "calls", "asks", "question mark", "words", "wearer chance")
 OF_HABIT = ("to nobody here", "phoning", "to several", "facing during", "askew during", "asks")
-
-
-@dataclass(frozen=True)
-class Said:
-    start: float
-    end: float
-    text: str  # with "Player0" for the wearer's name
-    who: Identified
-    is_followed: bool = False  # by more of the same breath
-    rise: float | None = None
-    features: Features = field(default_factory=dict)  # those of the turn alone, once it is past
-
-    @property
-    def is_wearer(self) -> bool:
-        return self.who.speaker == WEARER
-
-    @property
-    def tracks(self) -> Collection[int]:
-        return self.who.person.tracks if self.who.person else ()
-
-    def shares_speaker(self, other: "Said") -> bool:
-        if self.who.person and other.who.person:
-            return self.who.person is other.who.person
-        is_near = abs(self.start - other.end) < 2 * RUNS_ON_SECONDS
-        return is_near and self.who.evidence.lane == other.who.evidence.lane
 
 
 class Context:
@@ -72,7 +46,7 @@ class Context:
             **self._speaker(said, past),
             **self._turn_taking(said, run, past[len(run) :]),
             **self._partners(said, past),
-            **self._room(said, past),
+            **setting_features(said, past),
             **self._habits(said, past),
             "seconds": said.end - said.start,
             "remark seconds": said.end - (run[-1] if run else said).start,
@@ -216,28 +190,6 @@ class Context:
             "asks again": max((_likeness(said, earlier) for earlier in unanswered), default=0),
             "unanswered": len(unanswered),
             "pauses alone": sum(a.start - b.end > 1.5 for a, b in pairwise([said, *alone[:8]])),
-        }
-
-    def _room(self, said: Said, past: list[Said]) -> dict[str, float]:
-        """A busy meeting and a quiet kitchen call for different odds."""
-        if not (recent := [turn for turn in past if said.start - turn.end < 45]):
-            return {}
-        spoken = sum(turn.end - turn.start for turn in recent)
-
-        def share(test: Callable[[Said], bool]) -> float:
-            return sum(turn.end - turn.start for turn in recent if test(turn)) / max(spoken, 1e-3)
-
-        return {
-            "busy": spoken / max(said.start - recent[-1].start, 1),
-            "own share": share(said.shares_speaker),
-            "wearer share": share(lambda turn: turn.is_wearer),
-            "asking share": share(lambda turn: turn.features["asks"] > 0),
-            "overlap share": fmean(turn.who.evidence.overlapped > 0.1 for turn in recent),
-            "unfinished share": fmean(not turn.features["ends"] for turn in recent),
-            "question share": fmean(turn.features["question mark"] for turn in recent),
-            "facing share": fmean(turn.features.get("facing ending", 0) for turn in recent),
-            "usual remark": fmean(turn.features["remark seconds"] for turn in recent),
-            "voices": len({turn.who.speaker for turn in recent} - {None, WEARER}),
         }
 
 

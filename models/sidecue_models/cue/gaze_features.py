@@ -10,6 +10,8 @@ from sidecue_models.seeing.sighting_buffer import SightingBuffer
 
 BEFORE_SECONDS, ENDING_SECONDS = 1.5, 0.5
 EYE_NOISE_DEGREES = 12  # eyes that follow the head measure 0, give or take 7
+# In degrees. A head that is turned to the wearer measures within about these of straight ahead.
+YAW_SPREAD, LOWERED_PITCH, PITCH_SPREAD = 13, -8, 5
 STILLS_SECONDS = 3.0  # with one frame every few seconds, so old a one stands in for the turn's own
 
 
@@ -80,6 +82,12 @@ def _askew(yaw: float, pitch: float) -> float:
     return math.hypot(yaw, 1.5 * min(pitch, 0))
 
 
+def _attention(face: Face) -> float:
+    """From 1 for a face that is turned to the camera, smoothly to 0 as it turns aside or down."""
+    is_level = 0.5 + 0.5 * math.tanh((face.pitch - LOWERED_PITCH) / PITCH_SPREAD)
+    return math.exp(-0.5 * (_gaze(face) / YAW_SPREAD) ** 2) * is_level
+
+
 def _speaker(sightings: Sequence[Sighting], tracks: Collection[int]) -> dict[str, float]:
     if not (faces := _faces(sightings, tracks)):
         return {}
@@ -96,6 +104,7 @@ def _speaker(sightings: Sequence[Sighting], tracks: Collection[int]) -> dict[str
         "head yaw": abs(median(face.yaw for face in faces)),
         "pitch": pitch,
         "facing": fmean(face.is_towards_camera for face in faces),
+        "attention": fmean(map(_attention, faces)),
         "off centre": abs(x - 0.5),
     }
 

@@ -50,8 +50,9 @@ class Mixture:
         return self.mixed(cases, self.share(cases))
 
     def share(self, cases: Sequence[Features]) -> NDArray[np.float64]:
-        """That the meeting's trees have in each case."""
-        return np.asarray(expit(self.is_meeting(cases)))
+        """That the meeting's trees have in each case. They have never met the wearer's name."""
+        is_nameless = [not case.get("names in remark") for case in cases]
+        return np.asarray(expit(self.is_meeting(cases)) * is_nameless)
 
     def mixed(self, cases: Sequence[Features], share: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(share * self.meeting(cases) + (1 - share) * self.everyday(cases))
