@@ -103,7 +103,11 @@ WHOLE = said("Sam, did you bring it?", 1, 4)
             [said("Sam!", 1, 1.4), said("Did you bring it?", 1.4, 4)],
             ["Sam! Did you", "bring it?"],
         ),
-        ((True, True), [said("Oh no.", 0.2, 1.8, speaker=2), WHOLE], ["Sam, did you", "bring it?"]),
+        (
+            (True, True),
+            [said("Oh no.", 0.2, 1.8, speaker=2), WHOLE],
+            ["Oh no.", "Sam, did you", "bring it?"],
+        ),
         ((False, False), [WHOLE], [None, None]),
         ((False, True), [WHOLE], [None, "bring it?"]),
         ((True, False), [WHOLE], ["Sam, did you break?", None]),  # no word is written any more
