@@ -81,7 +81,10 @@ class Identifier:
 
     def guess(self, speech: Speech, glimpse: Glimpse) -> Identified:
         """The likely speaker of speech that is under way. Nothing is learnt from it."""
-        said, people = self._evidence(speech, glimpse), self.directory.people
+        return self._guess(self._evidence(speech, glimpse))
+
+    def _guess(self, said: Evidence) -> Identified:
+        people = self.directory.people
         if self._is_enrolled(said):
             return Identified(self.directory.wearer, 1.0, 1.0, said)
         chances = self._chances(said, [*people, Person()])
@@ -96,16 +99,18 @@ class Identifier:
     def follow(self, speech: Speech, glimpse: Glimpse) -> Identified:
         """As `guess`, and what is said under this speech is then taken to be somebody else's."""
         self._going = None
-        self._check_face(speech, glimpse, is_finished=False)
-        self._going = self.guess(speech, glimpse)
+        said = self._evidence(speech, glimpse)
+        self._check_face(said, is_finished=False)
+        self._going = self._guess(said)
         return self._going
 
     def attribute(self, speech: Speech, glimpse: Glimpse) -> Identified:
         if self._going and self._going.evidence.lane == speech.stretch.lane:
             self._going = None
-        self._check_face(speech, glimpse, is_finished=True)
-        found, directory = self.guess(speech, glimpse), self.directory
-        person, said = found.person, found.evidence
+        said = self._evidence(speech, glimpse)
+        self._check_face(said, is_finished=True)
+        found, directory = self._guess(said), self.directory
+        person = found.person
         self._recent.append(said)
         is_clear = said.voice and said.voice.seconds >= LEARN_SECONDS and said.overlapped < 0.5
         if person is None or (person not in directory.people and not is_clear):
@@ -175,8 +180,7 @@ class Identifier:
         self._enrolled.clear()
         wearer.saved = voice and VoicePrint(voice.point, SAVED_SECONDS)
 
-    def _check_face(self, speech: Speech, glimpse: Glimpse, is_finished: bool) -> None:
-        said = self._evidence(speech, glimpse)
+    def _check_face(self, said: Evidence, is_finished: bool) -> None:
         if found := self._returns.mistaken(said, self.directory.people, is_finished):
             self.directory.part_with_face(*found)
 
