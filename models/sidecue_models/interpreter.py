@@ -194,9 +194,10 @@ class Interpreter:
             "under way": moment == "under way",
             "silence": turn.heard_at - turn.end if moment == "unanswered" else 0.0,
         }
+        passage = self._context.passage(said, moment == "under way")
         if moment == "ended":
             self._context.add(said, features)
-        return self._cue.assess(features, moment, answer)
+        return self._cue.assess(features, moment, answer, passage)
 
     def _place_of(self, speaker: int | None, now: float) -> float | None:
         person = self._directory.find(speaker)

@@ -49,7 +49,7 @@ class Stages:
                 Referent.for_listening(settings),
                 detectors,
                 SpeakerModel.load(settings.voice_match if settings.voices else None),
-                CueModel.load(),
+                CueModel.load(settings=settings),
                 voice_model=settings.voices or "",
             )
             stages._warm_up()

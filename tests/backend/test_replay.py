@@ -59,7 +59,7 @@ def refusal(capsys):
     return run
 
 
-@pytest.mark.parametrize("has_cue_model", [False, True])
+@pytest.mark.parametrize("has_cue_model", [False, pytest.param(True, marks=pytest.mark.models)])
 def test_a_trace_gives_the_sessions_messages_and_asks_no_model_again(
     replay, recording, models, tmp_path, has_cue_model
 ):

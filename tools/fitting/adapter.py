@@ -21,7 +21,7 @@ from tools.scenes.camera import watched
 from tools.scenes.catalogue import entries, is_lively
 from tools.scenes.conversations import seeded
 from tools.scenes.faces import TRAINING_FACES
-from tools.scenes.folds import fold_of
+from tools.scenes.folds import HELD_OUT_FOLD, fold_of
 from tools.scenes.record import sound_of
 from tools.scenes.takes import Take, in_order, recorded
 
@@ -53,7 +53,7 @@ RECIPE = Recipe(
     passes=1, packs_per_step=1, learning_rate=1e-3, speakers_share=0.2, words_share=0.02
 )
 ANNOTATED = "ES2008a ES2008b ES2009c IS1001a IS1001b IS1001c IS1006d TS3005a".split()
-HELD_OUT_MEETING, HELD_OUT_FOLD = "IS1006b", 0
+HELD_OUT_MEETING = "IS1006b"
 SCRIPTS = 52  # the classifiers get no more, or everyday talk would swamp the meetings
 FILMED_SCRIPTS, FURTHER_FILMED = 10, 28  # the others have measured head directions, and no frames
 GAMES_SHARE = 0.3

@@ -13,6 +13,7 @@ from tools.scenes.takes import Take
 from sidecue_backend.session.presenter import Presenter
 from sidecue_bridge.protocol import Hello, Wearer
 from sidecue_bridge.recording import AUDIO
+from sidecue_models.cue.passage import Passage
 from sidecue_models.cue.wording import Wording
 from sidecue_models.events import (
     Answer,
@@ -35,6 +36,7 @@ from sidecue_models.referent.model import Referent
 class Case(Assessment):
     features: Features = None
     answer: Answer | None = None
+    passage: Passage = None
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,10 @@ class Collector:
 
     wording: Wording
 
-    def assess(self, features: Features, moment: Moment, answer: Answer | None) -> Case:
-        return Case(0, 0, moment, features, answer)
+    def assess(
+        self, features: Features, moment: Moment, answer: Answer | None, passage: Passage
+    ) -> Case:
+        return Case(0, 0, moment, features, answer, passage)
 
 
 @dataclass(frozen=True)

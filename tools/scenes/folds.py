@@ -3,6 +3,7 @@
 from tools.scenes.conversations import seeded
 
 FOLDS = 4
+HELD_OUT_FOLD = 0  # the neural models leave out its spoken scripts, for the pooling
 SERIES = ("IS1001", "IS1006", "ES2008", "TS3005")
 
 

@@ -1,35 +1,25 @@
-"""The cue model: boosted trees on a turn's context, pooled with the VLM's answer."""
+"""The cue model: boosted trees on a turn's context, pooled with what its words suggest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, FiniteFloat
 from scipy.special import expit, logit
 
+from sidecue_models.cue.dialogue import DialogueModel, Gist
+from sidecue_models.cue.passage import Passage
+from sidecue_models.cue.pooling import Odds, Poolings
 from sidecue_models.cue.wording import Wording
 from sidecue_models.events import Answer, Assessment, Moment
 from sidecue_models.fitted import FOLDER
 from sidecue_models.fitted.trees import Features, Trees
 from sidecue_models.people.players import WEARER, label
+from sidecue_models.settings import ModelSettings
 
-
-class Pooling(BaseModel, frozen=True):
-    """Weights on log odds. Fitting them on turns that no model had seen calibrates the result."""
-
-    trees: FiniteFloat = 1
-    vlm: FiniteFloat = 0
-    bias: FiniteFloat = 0
-
-    def __call__(self, trees: float, vlm: float) -> float:
-        return self.trees * trees + self.vlm * vlm + self.bias
-
-
-class Poolings(BaseModel, frozen=True):
-    for_wearer: Pooling
-    waits: Pooling
+# The words cannot lift log odds under this to a cue, so the time to read them is saved.
+HOPELESS = -3.0
 
 
 @dataclass(frozen=True)
@@ -63,32 +53,41 @@ class CueModel:
     wording: Wording
     for_wearer: Mixture
     waits: Trees
+    dialogue: Callable[[Passage], Gist]
     pooling: Poolings
 
     @classmethod
-    def load(cls, folder: Path = FOLDER) -> "CueModel":
+    def load(cls, folder: Path = FOLDER, settings: ModelSettings | None = None) -> "CueModel":
         return cls(
             Wording.load(folder / "wording.safetensors"),
             Mixture.load(folder),
             Trees.load(folder / "waits.safetensors"),
+            DialogueModel(settings or ModelSettings(), folder / "dialogue.safetensors"),
             Poolings.model_validate_json((folder / "pooling.json").read_bytes()),
         )
 
-    def assess(self, features: Features, moment: Moment, answer: Answer | None) -> Assessment:
-        """Speech that is under way has no answer from the referent model yet. The pooling is
-        calibrated for an adapter that has the traits, so any other leaves it to the trees."""
+    def assess(
+        self, features: Features, moment: Moment, answer: Answer | None, passage: Passage
+    ) -> Assessment:
         share = self.for_wearer.share([features])
         odds = float(self.for_wearer.mixed([features], share)[0])
         waits = float(self.waits([features])[0])
-        if answer and "nobody" in answer.traits:
-            odds = self.pooling.for_wearer(odds, vlm_odds(answer, float(share[0])))
-        if answer and "waits" in answer.traits:
-            waits = self.pooling.waits(waits, answer.traits["waits"])
+        if odds > HOPELESS:
+            whom, waiting = to_pool(odds, waits, self.dialogue(passage), answer)
+            odds = self.pooling.for_wearer(whom, float(share[0]))
+            waits = self.pooling.waits(waiting, float(share[0]))
         return Assessment(float(expit(odds)), float(expit(waits)), moment)
 
 
-def vlm_odds(answer: Answer, meeting_share: float) -> float:
-    """That it is for somebody present, and of them for the wearer. In a meeting the VLM adds
-    nothing to the trees, so there its odds are drawn to even."""
+def to_pool(odds: float, waits: float, gist: Gist, answer: Answer | None) -> tuple[Odds, Odds]:
+    """For the two questions, given the trees' log odds. The pooling is calibrated for an adapter
+    that has the traits, so any other has no say."""
+    traits = answer.traits if answer else {}
+    vlm = vlm_odds(answer) if answer and "nobody" in traits else None
+    return Odds(odds, gist.for_wearer, vlm), Odds(waits, gist.waits, traits.get("waits"))
+
+
+def vlm_odds(answer: Answer) -> float:
+    """That it is for somebody present, and of them for the wearer."""
     chance = answer.vlm.get(label(WEARER), 0.0) * expit(-answer.traits["nobody"])
-    return (1 - meeting_share) * float(logit(np.clip(chance, 0.002, 0.998)))
+    return float(logit(np.clip(chance, 0.002, 0.998)))

@@ -84,6 +84,7 @@ def test_a_lucky_guess_at_an_unpronounceable_name_does_not_stop_its_teaching(say
     assert [turn.text for turn in of("turn", table.hear((READER, 0.7), 1))] == ["محمد."]
 
 
+@pytest.mark.models
 def test_a_second_look_gives_no_cue_for_a_name_that_was_taught_but_the_next_call_does(say):
     table = Table(fake_stages(cue=CueModel.load()), wearer=Wearer(names=["Sam"]))
     say(READER, "Sam?")
