@@ -32,7 +32,7 @@ class Dialogue(torch.nn.Module):
         self.encoder.pooler = None
         width = base.config.hidden_size
         self.roles, self.marks = (
-            torch.nn.Embedding.from_pretrained(torch.zeros(len(kind), width), freeze=False)
+            torch.nn.Embedding(len(kind), width, _weight=torch.zeros(len(kind), width))
             for kind in (Role, Mark)
         )
         self.head = torch.nn.Linear(width, OUTPUTS)
