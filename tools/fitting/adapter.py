@@ -21,7 +21,6 @@ from tools.scenes.camera import watched
 from tools.scenes.catalogue import entries, is_lively
 from tools.scenes.conversations import seeded
 from tools.scenes.faces import TRAINING_FACES
-from tools.scenes.folds import HELD_OUT_FOLD, fold_of
 from tools.scenes.record import sound_of
 from tools.scenes.takes import Take, in_order, recorded
 
@@ -62,7 +61,7 @@ GAMES_SHARE = 0.3
 def is_held_out(take: Take) -> bool:
     if take.is_meeting:
         return take.source == HELD_OUT_MEETING
-    return fold_of(take.source) == HELD_OUT_FOLD and not take.is_dubbed
+    return take.is_in_held_out_fold
 
 
 def heard(take: Take, percepts: Iterable[trace.Percept]) -> Dialogue:

@@ -126,16 +126,12 @@ def of_phrases(rng: Random) -> Iterator[Lesson]:
             yield Lesson(Passage(misheard(text.replace("@", "Player0"), rng)), *answers)
 
 
-def is_held_out(take: Take) -> bool:
-    return fold_of(take.source) == HELD_OUT_FOLD and not take.is_dubbed
-
-
 @cache
 def heard() -> list[tuple[float, Lesson]]:
     """With the recogniser's words and the speaker model's mistakes, and each one's share."""
     found = []
     for take in (Take(path, fps=5) for path in recorded("everyday", "varied", "meetings")):
-        if is_held_out(take) or (take.is_other_seat and not take.is_meeting):
+        if take.is_in_held_out_fold or (take.is_other_seat and not take.is_meeting):
             continue
         for turn in play(take).turns:
             truth, case = score.turn_behind(vars(turn), take.turns), turn.assessment

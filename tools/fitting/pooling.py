@@ -15,7 +15,6 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from tools.fitting.cue import LEFT_OUT, worth
-from tools.fitting.passages import is_held_out
 from tools.fitting.playing import Played, play
 
 from sidecue_models.cue.dialogue import DialogueModel
@@ -42,7 +41,7 @@ def held_out() -> Iterator[tuple[Played, np.ndarray]]:
     """Each with the trees' (turn, 2) log odds. The VLM is slow, and reads only some."""
     referent = Referent.for_listening(ModelSettings())
     for take, odds in pickle.loads(LEFT_OUT.read_bytes()):
-        if is_held_out(take):
+        if take.is_in_held_out_fold:
             is_read = not take.is_meeting and take.number in (0, 2)
             yield play(take, referent if is_read else None), odds
 

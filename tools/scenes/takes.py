@@ -11,7 +11,7 @@ from reenact import Turn
 from tools.scenes import WORK, rewording
 from tools.scenes.conversations import seeded
 from tools.scenes.faces import sightings
-from tools.scenes.folds import fold_of
+from tools.scenes.folds import HELD_OUT_FOLD, fold_of
 from tools.scenes.gaze import Manner, gaze_of
 
 from sidecue_models import trace
@@ -56,6 +56,10 @@ class Take:
     @property
     def is_dubbed(self) -> bool:
         return self.path.parent.name == "unspoken"
+
+    @property
+    def is_in_held_out_fold(self) -> bool:
+        return fold_of(self.source) == HELD_OUT_FOLD and not self.is_dubbed
 
     @property
     def is_as_recorded(self) -> bool:

@@ -8,12 +8,13 @@ from peft.tuners.lora import LoraLayer
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
+from sidecue_models.cue.dialogue import ADDRESSEES
 from sidecue_models.cue.passage import Mark, Role
 from sidecue_models.files.exports import export
 from sidecue_models.files.sessions import optimise
 
 RANK = 32
-OUTPUTS = 5  # the four of `dialogue.ADDRESSEES`, and then whether the turn waits
+OUTPUTS = len(ADDRESSEES) + 1  # the last is whether the turn waits
 PADDING = 0
 
 

@@ -18,7 +18,7 @@ from sidecue_models.fitted.trees import Features, Trees
 from sidecue_models.people.players import WEARER, label
 from sidecue_models.settings import ModelSettings
 
-# The words cannot lift log odds under this to a cue, so the time to read them is saved.
+# Under these log odds the words are left unread. They could give a cue only at sensitivity 5.
 HOPELESS = -3.0
 
 
