@@ -1,13 +1,16 @@
 """Trains the dialogue model from nothing. It resumes after the last whole pass.
 
-python -m tools.fitting.dialogue
+    python -m tools.fitting.dialogue
+
+Most of the training is on talk that is in no scene. The last pass adds the scenes' own.
 """
 
+from itertools import pairwise
 from random import Random
 
 import numpy as np
 import torch
-from tools.fitting.passages import Lesson, lessons
+from tools.fitting.passages import Lesson, first_lessons, last_lessons
 from tools.scenes import WORK
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 from torch.nn.utils.rnn import pad_sequence
@@ -19,13 +22,15 @@ from sidecue_models.files.hub import model_folder
 from sidecue_models.fitted import FOLDER
 from sidecue_models.settings import ModelSettings
 
-PASSES, BATCH, LEARNING_RATE, WARM_UP = 4, 32, 1.2e-3, 0.03
-CHECKPOINT = WORK / "dialogue.pt"
+BATCH, WARM_UP = 128, 0.05
+# In each pass, the learning rate falls from one of these to the next.
+FIRST_RATES, LAST_RATES = (2.2e-3, 1.67e-3, 1.13e-3), (1.1e-3, 0)
 Batch = tuple[torch.Tensor, list[Lesson]]
 
 
-def batches(found: list[Lesson], encode: PassageEncoder, rng: Random) -> list[Batch]:
+def batches(found: list[Lesson], encode: PassageEncoder) -> list[Batch]:
     """Passages of like length go together, since padding costs as much as words do."""
+    rng = Random(len(found))
     encoded = [(torch.from_numpy(encode(each.passage)), each) for each in found]
     encoded.sort(key=lambda pair: len(pair[0]) + 4 * rng.random())
     made = []
@@ -46,30 +51,31 @@ def loss_of(network: Dialogue, batch: Batch) -> torch.Tensor:
     return whom.mean() + binary_cross_entropy_with_logits(outputs[:, -1], waits, is_known)
 
 
+def train(network: Dialogue, steps: list[Batch], rates: tuple[float, float], title: str) -> None:
+    optimiser, losses = torch.optim.AdamW(network.own.values(), weight_decay=0.05), []
+    for step, batch in enumerate(steps, start=1):
+        share = step / len(steps)
+        optimiser.param_groups[0]["lr"] = np.interp(share, (0, WARM_UP, 1), (0, *rates))
+        (loss := loss_of(network, batch)).backward()
+        torch.nn.utils.clip_grad_norm_(network.own.values(), 1)
+        optimiser.step()
+        optimiser.zero_grad()
+        losses.append(loss.item())
+        if step % 200 == 0:
+            print(f"{title}, {step} of {len(steps)}: loss {np.mean(losses[-200:]):.3f}", flush=True)
+
+
 def main() -> None:
     torch.manual_seed(0)
     settings = ModelSettings()
     with model_folder(settings.text_encoder, settings.cache) as folder:
-        network, encode = Dialogue(folder), PassageEncoder(folder)
-    optimiser, done = torch.optim.AdamW(network.own.values(), weight_decay=0.05), 0
-    if CHECKPOINT.exists():
-        done, weights, state = torch.load(CHECKPOINT)
-        network.load_state_dict(weights, strict=False)
-        optimiser.load_state_dict(state)
-    for number in range(done, PASSES):
-        steps, losses = batches(lessons(number), encode, Random(number)), []
-        for step, batch in enumerate(steps, start=1):
-            share = (number + step / len(steps)) / PASSES
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(share / WARM_UP, 1 - share)
-            (loss := loss_of(network, batch)).backward()
-            torch.nn.utils.clip_grad_norm_(network.own.values(), 1)
-            optimiser.step()
-            optimiser.zero_grad()
-            losses.append(loss.item())
-            if step % 200 == 0:
-                recent = np.mean(losses[-200:])
-                print(f"Pass {number + 1}, {step} of {len(steps)}: loss {recent:.3f}", flush=True)
-        torch.save((number + 1, network.own, optimiser.state_dict()), CHECKPOINT)
+        network, encode = Dialogue(folder).train(), PassageEncoder(folder)
+    for number, rates in enumerate(pairwise(FIRST_RATES), start=1):
+        if not (start := WORK / f"dialogue-pass-{number}.safetensors").exists():
+            train(network, batches(first_lessons(number), encode), rates, f"Pass {number}")
+            network.save(start)
+        network.restore(start)
+    train(network, batches(last_lessons(), encode), LAST_RATES, "Last pass")
     network.save(FOLDER / "dialogue.safetensors")
 
 

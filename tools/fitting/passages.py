@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from tools.scenes import DATA
 from tools.scenes.catalogue import TRAINING_MEETINGS
 from tools.scenes.folds import HELD_OUT_FOLD, fold_of
 from tools.scenes.rewording import phrases
-from tools.scenes.script import SCRIPTS, Script
+from tools.scenes.script import Script, in_folder
 from tools.scenes.takes import Take, recorded
 
+from sidecue_models.cue.dialogue import ADDRESSEES
 from sidecue_models.cue.passage import EARLIER_TURNS, PAUSE_SECONDS, Earlier, Passage, Role
 from sidecue_models.datasets.ami import read_meeting
 from sidecue_models.referent.mentions import called_name
@@ -31,10 +33,12 @@ PHRASES = {
     "mentions": (("other", "group", "nobody"), None),
 }
 # The share that each pass reads. Questions to one person are what matters, and meetings have few.
-OF_OWN_LINES, OF_PHRASES, OF_STATEMENTS, OF_HEARD = 0.2, 0.6, 0.12, 0.4
+OF_OWN_LINES, OF_PHRASES, OF_STATEMENTS, OF_HEARD = 0.1, 0.6, 0.2, 0.5
+OF_MRDA_QUESTIONS, OF_MRDA_REST, OF_FIRST_LESSONS = 0.5, 0.04, 0.5
+NEEDS_NO_ANSWER = {"qh", "bh", "fh", "fg", "f"}  # MRDA's rhetorical questions, "Really?" and so on
 # A script is written around its wearer, so any request out of the blue tends to be for them. Told
 # from another seat, it teaches to go by what was said before.
-FROM_ANOTHER_SEAT = 0.5
+FROM_ANOTHER_SEAT = 0.25
 
 
 class Lesson(NamedTuple):
@@ -120,10 +124,29 @@ def of_meeting(name: str, rng: Random) -> Iterator[Lesson]:
             yield lesson(talk, at, wearer, rng)
 
 
+def of_mrda(path: Path, rng: Random) -> Iterator[Lesson]:
+    """It has no addressees, but a question was for whoever spoke next, or for the group. Many of
+    the questions lose their mark, so that they are learnt from their words."""
+    talk = []
+    for speaker, text, _, kind, detail in (row.split("|") for row in path.read_text().splitlines()):
+        waits = kind.startswith("q") and not {kind, detail} & NEEDS_NO_ANSWER
+        text = text.replace("?", ".") if rng.random() < 0.4 else text
+        talk.append(Spoken(speaker, text, False, "group", waits))
+    for at, said in enumerate(talk):
+        before, after = talk[max(0, at - 15) : at], talk[at + 1 : at + 4]
+        others = sorted({turn.speaker for turn in (*before, *after)} - {said.speaker})
+        if others and rng.random() < (OF_MRDA_QUESTIONS if said.waits else OF_MRDA_REST):
+            wearer = rng.choice(others)
+            replier = next((turn.speaker for turn in after if turn.speaker != said.speaker), None)
+            to = (ANYBODY[replier != wearer], "group") if said.waits and replier else ADDRESSEES
+            yield lesson(talk, at, wearer, rng)._replace(to=to)
+
+
 def of_phrases(rng: Random) -> Iterator[Lesson]:
     for kind, answers in PHRASES.items():
-        for text in (text for text in phrases(kind) if rng.random() < OF_PHRASES):
-            yield Lesson(Passage(misheard(text.replace("@", "Player0"), rng)), *answers)
+        for text in phrases(kind):
+            if fold_of(text) != HELD_OUT_FOLD and rng.random() < OF_PHRASES:
+                yield Lesson(Passage(misheard(text.replace("@", "Player0"), rng)), *answers)
 
 
 @cache
@@ -144,12 +167,25 @@ def heard() -> list[tuple[float, Lesson]]:
     return found
 
 
-def lessons(number: int) -> list[Lesson]:
-    rng, found = Random(number), []
-    for path in sorted(p for folder in (*FOLDERS, "written") for p in SCRIPTS.glob(f"{folder}/*")):
-        if path.parent.name not in ("train", "varied") or fold_of(path.stem) != HELD_OUT_FOLD:
-            found += of_script(Script.read(path), rng)
-    for name in (*WITHOUT_GAZE, *(m for m in TRAINING_MEETINGS if fold_of(m) != HELD_OUT_FOLD)):
-        found += of_meeting(name, rng)
-    found += (lesson for share, lesson in heard() if rng.random() < share)
-    return [*found, *of_phrases(rng)]
+def first_lessons(number: int) -> list[Lesson]:
+    """One pass over the talk that is in no scene."""
+    rng = Random(number)
+    return [
+        *(each for script in in_folder("written") for each in of_script(script, rng)),
+        *(each for name in WITHOUT_GAZE for each in of_meeting(name, rng)),
+        *(each for path in sorted((DATA / "mrda/train").iterdir()) for each in of_mrda(path, rng)),
+    ]
+
+
+def last_lessons() -> list[Lesson]:
+    """The scenes' own talk, told twice, and enough of the rest for it not to be forgotten."""
+    rng = Random(0)
+    found = [each for each in first_lessons(0) if rng.random() < OF_FIRST_LESSONS]
+    for _ in range(2):
+        for script in (script for name in FOLDERS for script in in_folder(name)):
+            found += of_script(script, rng) if fold_of(script.title) != HELD_OUT_FOLD else ()
+        for name in TRAINING_MEETINGS:
+            found += of_meeting(name, rng) if fold_of(name) != HELD_OUT_FOLD else ()
+        found += (lesson for share, lesson in heard() if rng.random() < share)
+        found += of_phrases(rng)
+    return found

@@ -21,7 +21,7 @@ from tools.scenes import DATA, WORK
 from tools.scenes.catalogue import TRAINING_MEETINGS
 from tools.scenes.folds import FOLDS, fold_of
 from tools.scenes.rewording import phrases
-from tools.scenes.script import SCRIPTS, Script
+from tools.scenes.script import Script, in_folder
 
 from sidecue_models.cue.wording import BUCKETS, HEADS, NAME, name_grams, sentence_grams, tokens
 from sidecue_models.datasets.ami import read_meeting
@@ -131,11 +131,10 @@ def without(fold: int) -> Path:
 
 
 def main() -> None:
-    scripts = sorted(path for folder in FOLDERS for path in SCRIPTS.glob(f"{folder}/*"))
-    sources = {p.stem: [*of_script(Script.read(p))] for p in scripts}
+    sources = {each.title: [*of_script(each)] for name in FOLDERS for each in in_folder(name)}
     sources |= {name: [*of_meeting(name)] for name in (*TRAINING_MEETINGS, *WITHOUT_GAZE)}
     sources |= {text: [*of_phrase(kind, text)] for kind in PHRASES for text in phrases(kind)}
-    always = [*corpora()]
+    always = [*corpora(), *chain.from_iterable(map(of_script, in_folder("written")))]
     for fold in (*range(FOLDS), None):
         kept = (each for name, each in sources.items() if fold_of(name) != fold)
         weights = fit_all([*always, *chain.from_iterable(kept)])

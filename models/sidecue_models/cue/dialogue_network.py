@@ -27,7 +27,10 @@ class Dialogue(torch.nn.Module):
             r=RANK, lora_alpha=RANK, target_modules=r"encoder\..*\.(query|key|value|dense)"
         )
         base = AutoModel.from_pretrained(
-            encoder, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+            encoder,
+            hidden_dropout_prob=0.1,
+            attention_probs_dropout_prob=0.0,
+            attn_implementation="eager",  # on a processor, it trains in two thirds of the time
         )
         self.encoder = inject_adapter_in_model(adapters, base)
         self.encoder.pooler = None

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from sidecue_models.cue.said import Said
 from sidecue_models.cue.wording import NAME
 
-EARLIER_TURNS = 4
+EARLIER_TURNS = 6
 MOST_TOKENS, MOST_OF_EARLIER_TURN, MOST_EARLIER = 36, 18, 46
 PAUSE_SECONDS = 1.8
 ANY_NAME = "sam"  # it stands for the wearer's, so that no name is read better than another
