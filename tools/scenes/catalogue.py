@@ -12,7 +12,7 @@ from tools.scenes.conversations import Scene, acted, annotations, meeting, readi
 from tools.scenes.dubbing import murmur
 from tools.scenes.faces import HELD_OUT_FACES
 from tools.scenes.room import HELD_OUT_NOISES, TRAINING_NOISES, Room
-from tools.scenes.script import SCRIPTS, Script
+from tools.scenes.script import Script, in_folder
 
 TRAINING_MEETINGS = ("ES2008a", "IS1001a", "IS1001b", "IS1001c", "IS1006b", "IS1006d", "TS3005a")
 HELD_OUT_MEETINGS = ("IS1008a", "IS1008b", "IS1008c", "IS1008d")
@@ -41,8 +41,7 @@ def has_noise(title: str) -> bool:
 
 
 def _scripts(folder: str) -> list[Script]:
-    paths = sorted((SCRIPTS / folder).glob("*.txt"), key=lambda path: seeded(path.stem).random())
-    return [Script.read(path) for path in paths]
+    return sorted(in_folder(folder), key=lambda script: seeded(script.title).random())
 
 
 def _spoken(script: Script, speakers: list[speech.Speaker]) -> Scene:

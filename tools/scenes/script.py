@@ -10,7 +10,7 @@ A script has a header, a blank line, and then a line for each turn:
     door > group asks: Come and eat.
 
 Whoever has no seat under `faces` is out of view. `asks` marks a request, and so does a final "?".
-A file in `written` holds many scripts, and each one's header begins with its `title`.
+A script's title is its file's name. In a file of several, each header begins with a `title`.
 """
 
 import random
@@ -42,11 +42,7 @@ class Script:
     lines: list[Line]
 
     @classmethod
-    def read(cls, path: Path) -> "Script":
-        return cls.parse(f"title: {path.stem}\n{path.read_text(encoding='utf-8')}")
-
-    @classmethod
-    def parse(cls, written_out: str) -> "Script":
+    def parse(cls, written_out: str, title: str) -> "Script":
         head, body = written_out.split("\n\n", 1)
         header = dict(line.split(": ") for line in head.splitlines())
         lines, pause = [], 0.0
@@ -57,7 +53,7 @@ class Script:
             speaker, to, asks, text = LINE.fullmatch(written).groups()
             lines.append(Line(pause, speaker, to, bool(asks) or text.endswith("?"), text))
             pause = 0.0
-        return cls(header["title"], header["name"], header["faces"].split(), lines)
+        return cls(header.get("title", title), header["name"], header["faces"].split(), lines)
 
     def cast(self, speakers: Sequence[Speaker]) -> dict[str, Speaker]:
         roles = sorted({"wearer", *(line.speaker for line in self.lines)})
@@ -66,8 +62,8 @@ class Script:
 
 
 def in_folder(name: str) -> list[Script]:
-    paths = sorted((SCRIPTS / name).glob("*.txt"))
-    if name != "written":
-        return [*map(Script.read, paths)]
-    whole = "\n".join(path.read_text(encoding="utf-8") for path in paths)
-    return [*map(Script.parse, re.split(r"^(?=title: )", whole, flags=re.MULTILINE)[1:])]
+    return [
+        Script.parse(each, path.stem)
+        for path in sorted((SCRIPTS / name).glob("*.txt"))
+        for each in re.split(r"\n(?=title: )", path.read_text(encoding="utf-8"))
+    ]
