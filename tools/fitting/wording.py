@@ -17,6 +17,7 @@ import numpy as np
 from safetensors.numpy import save_file
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
+from tools.fitting import mrda
 from tools.scenes import DATA, WORK
 from tools.scenes.catalogue import TRAINING_MEETINGS
 from tools.scenes.folds import FOLDS, fold_of
@@ -80,9 +81,8 @@ def of_meeting(name: str) -> Iterator[Example]:
 
 
 def corpora() -> Iterator[Example]:
-    for path in sorted((DATA / "mrda/train").iterdir()):
-        for _, text, act, *_ in (line.split("|") for line in path.read_text().splitlines()):
-            yield Example("asks", text, act == "Q", 0.5, is_corpus=True)
+    for act in chain.from_iterable(mrda.meetings()):
+        yield Example("asks", act.text, act.is_question, 0.5, is_corpus=True)
     for game in map(json.loads, (DATA / "werewolf/train.jsonl").read_text().splitlines()):
         for turn in game["turns"] if game["id"] != HEARD_GAME else ():
             for text in SENTENCE_BREAK.split(turn["text"]):
