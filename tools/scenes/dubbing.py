@@ -97,6 +97,8 @@ def _borrowed_voices(others: list[str], rng: np.random.Generator) -> dict[str, l
         best = found if "wearer" in found and len(found) > len(best) else best
         if len(best) > len(others):
             break
+    if len(best) < 2:
+        raise SystemExit("Dubbed scenes borrow the voices of the set `everyday`. Record it first.")
     own = best.pop("wearer")
     cast = sorted(best.values(), key=len, reverse=True) * len(others)
     return dict(zip(others, cast, strict=False)) | {"wearer": own}
