@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import score
+from tools.fitting import mrda
 from tools.fitting.playing import play
 from tools.fitting.wording import FOLDERS, NOT_HERE, SENTENCE_BREAK, WITHOUT_GAZE
 from tools.scenes import DATA
@@ -35,7 +35,6 @@ PHRASES = {
 # The share that each pass reads. Questions to one person are what matters, and meetings have few.
 OF_OWN_LINES, OF_PHRASES, OF_STATEMENTS, OF_HEARD = 0.1, 0.6, 0.2, 0.5
 OF_MRDA_QUESTIONS, OF_MRDA_REST, OF_FIRST_LESSONS = 0.5, 0.04, 0.5
-NEEDS_NO_ANSWER = {"qh", "bh", "fh", "fg", "f"}  # MRDA's rhetorical questions, "Really?" and so on
 # A script is written around its wearer, so any request out of the blue tends to be for them. Told
 # from another seat, it teaches to go by what was said before.
 FROM_ANOTHER_SEAT = 0.25
@@ -124,14 +123,13 @@ def of_meeting(name: str, rng: Random) -> Iterator[Lesson]:
             yield lesson(talk, at, wearer, rng)
 
 
-def of_mrda(path: Path, rng: Random) -> Iterator[Lesson]:
+def of_mrda(acts: list[mrda.Act], rng: Random) -> Iterator[Lesson]:
     """It has no addressees, but a question was for whoever spoke next, or for the group. Many of
     the questions lose their mark, so that they are learnt from their words."""
     talk = []
-    for speaker, text, _, kind, detail in (row.split("|") for row in path.read_text().splitlines()):
-        waits = kind.startswith("q") and not {kind, detail} & NEEDS_NO_ANSWER
-        text = text.replace("?", ".") if rng.random() < 0.4 else text
-        talk.append(Spoken(speaker, text, False, "group", waits))
+    for act in acts:
+        text = act.text.replace("?", ".") if rng.random() < 0.4 else act.text
+        talk.append(Spoken(act.speaker, text, False, "group", act.waits))
     for at, said in enumerate(talk):
         before, after = talk[max(0, at - 15) : at], talk[at + 1 : at + 4]
         others = sorted({turn.speaker for turn in (*before, *after)} - {said.speaker})
@@ -173,7 +171,7 @@ def first_lessons(number: int) -> list[Lesson]:
     return [
         *(each for script in in_folder("written") for each in of_script(script, rng)),
         *(each for name in WITHOUT_GAZE for each in of_meeting(name, rng)),
-        *(each for path in sorted((DATA / "mrda/train").iterdir()) for each in of_mrda(path, rng)),
+        *(each for acts in mrda.meetings() for each in of_mrda(acts, rng)),
     ]
 
 
