@@ -20,6 +20,7 @@ from sidecue_models.cue.dialogue_network import Dialogue
 from sidecue_models.cue.passage import PassageEncoder
 from sidecue_models.files.hub import model_folder
 from sidecue_models.fitted import FOLDER
+from sidecue_models.referent.loading import fastest_dtype
 from sidecue_models.settings import ModelSettings
 
 BATCH, WARM_UP = 128, 0.05
@@ -43,7 +44,7 @@ def batches(found: list[Lesson], encode: PassageEncoder) -> list[Batch]:
 
 def loss_of(network: Dialogue, batch: Batch) -> torch.Tensor:
     tokens, some = batch
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, fastest_dtype(tokens.device) == torch.bfloat16):
         outputs = network(tokens).float()
     is_wrong = torch.tensor([[whom not in each.to for whom in ADDRESSEES] for each in some])
     whom = -outputs[:, :-1].log_softmax(1).masked_fill(is_wrong, -torch.inf).logsumexp(1)
