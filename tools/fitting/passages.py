@@ -14,7 +14,7 @@ from tools.fitting.wording import FOLDERS, NOT_HERE, SENTENCE_BREAK, WITHOUT_GAZ
 from tools.scenes import DATA
 from tools.scenes.catalogue import TRAINING_MEETINGS
 from tools.scenes.folds import HELD_OUT_FOLD, fold_of
-from tools.scenes.rewording import as_misheard, phrases
+from tools.scenes.rewording import phrases
 from tools.scenes.script import Script, in_folder
 from tools.scenes.takes import Take, recorded
 
@@ -37,7 +37,7 @@ OF_OWN_LINES, OF_PHRASES, OF_STATEMENTS, OF_HEARD = 0.1, 0.6, 0.2, 0.5
 OF_MRDA_QUESTIONS, OF_MRDA_REST, OF_FIRST_LESSONS = 0.5, 0.04, 0.5
 # A script is written around its wearer, so any request out of the blue tends to be for them. Told
 # from another seat, it teaches to go by what was said before.
-FROM_ANOTHER_SEAT = 0.4
+FROM_ANOTHER_SEAT = 0.25
 
 
 class Lesson(NamedTuple):
@@ -55,8 +55,9 @@ class Spoken(NamedTuple):
 
 
 def misheard(text: str, rng: Random) -> str:
-    words = as_misheard(text, rng).split()
-    return " ".join(word for word in words if "Player0" in word or rng.random() > 0.03)
+    text = text.replace(",", "") if rng.random() < 0.3 else text
+    text = text.replace("?", ".") if rng.random() < 0.15 else text
+    return " ".join(word for word in text.split() if "Player0" in word or rng.random() > 0.03)
 
 
 def lesson(talk: Sequence[Spoken], at: int, wearer: str, rng: Random) -> Lesson:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import cache
-from random import Random
 
 import numpy as np
 from tools.scenes.conversations import EVERYONE
@@ -57,7 +56,7 @@ def reworded(
     return turn | {"text": text, "to": to, "act": "el.inf" if asks else "inf", "is_new": True}
 
 
-def as_misheard(text: str, rng: np.random.Generator | Random) -> str:
+def as_misheard(text: str, rng: np.random.Generator) -> str:
     text = text.replace(",", "") if rng.random() < LOSES_COMMAS else text
     return text.replace("?", ".") if rng.random() < LOSES_QUESTION_MARK else text
 
