@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import soundfile
 import soxr
@@ -21,6 +22,7 @@ from sidecue_models.hearing.audio_buffer import RATE, Samples
 KOKORO, KOKORO_RATE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24_000
 KOKORO_STYLES = WORK / "package" / "voices"  # from `npm pack kokoro-js`, unpacked
 LEVEL = 0.15
+NOISE_VALUES = 2**22  # enough for a sentence of two minutes
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,30 @@ KOKORO_HELD_OUT = [
 def _session(repository: str, file: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(hf_hub_download(repository, file), options)
+    model = _with_fixed_noise(onnx.load(hf_hub_download(repository, file)))
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def _with_fixed_noise(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Piper draws noise for its timing and its tone, and cannot be given a seed for each line.
+    Here it reads the noise from a table, so that a line is always spoken in the same way."""
+    graph, make = model.graph, onnx.helper.make_node
+    for at, node in reversed([*enumerate(graph.node)]):
+        if node.op_type == "RandomNormalLike":
+            table, shape, size, end, flat = (f"noise {at}.{n}" for n in range(5))
+            noise = np.random.default_rng(at).standard_normal(NOISE_VALUES, np.float32)
+            graph.initializer.append(onnx.numpy_helper.from_array(noise, table))
+            steps = (
+                make("Shape", node.input, [shape]),
+                make("ReduceProd", [shape], [size]),
+                make("Add", [size, size], [end]),
+                make("Slice", [table, size, end], [flat]),  # another part for each length
+                make("Reshape", [flat, shape], node.output),
+            )
+            del graph.node[at]
+            for step in reversed(steps):
+                graph.node.insert(at, step)
+    return model
 
 
 @cache
