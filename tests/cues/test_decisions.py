@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from acting import sightings, told
 
+from sidecue_models.cue.model import Mixture
 from sidecue_models.datasets.recordings import LabelledTurn
 from sidecue_models.hearing.speaker_activity import Stretch
 from sidecue_models.hearing.speech import Activity, Clause, Speech
@@ -43,6 +44,23 @@ def cues(stages):
             given = [cue for cue in given if cue["end"] > turns[len(opening)].start]
         return [cue | {"turn": next(t for t in turns if t.end > cue["end"] - 0.1)} for cue in given]
 
+    return run
+
+
+@pytest.fixture
+def last_case(cues, monkeypatch):
+    """The features of the last of these lines."""
+    seen, share = [], Mixture.share
+
+    def kept(mixture, cases):
+        seen.extend(cases)
+        return share(mixture, cases)
+
+    def run(lines, has_camera=True):
+        cues(lines[-1], opening=lines[:-1], has_camera=has_camera)
+        return seen[-1]
+
+    monkeypatch.setattr(Mixture, "share", kept)
     return run
 
 
@@ -147,3 +165,24 @@ def test_a_call_by_name_cues_however_much_the_talk_is_like_a_meetings(cues, has_
     call = "right", "wearer", "Sam, would that work for you?"
     given = cues(call, opening=FREE_TALK * 6, has_camera=has_camera)
     assert given[-1]["turn"].text == call[2]
+
+
+# Whole sentences in orderly turns, so that only the words tell this from everyday talk.
+DISCUSSION = [
+    "I mean the question is whether we would actually use that kind of data.",
+    "And I guess that's sort of the issue with the other approach as well.",
+    "Because if you have two different sets then it's basically the same problem.",
+    "I think we could probably do something like that for the first version.",
+]
+
+
+def test_a_groups_words_show_a_discussion_within_a_few_turns(last_case, stages):
+    discussion = [(SEATS[i % 2], SEATS[1 - i % 2], text) for i, text in enumerate(DISCUSSION)]
+    everyday, meeting = stages.cue.for_wearer.share([last_case(OPENING), last_case(discussion)])
+    assert everyday < 0.1 < 0.5 < meeting
+
+
+def test_a_lone_companions_words_are_no_sign_of_a_meeting(last_case):
+    case = last_case([("right", "wearer", text) for text in DISCUSSION], has_camera=False)
+    assert case["discusses"] > 0
+    assert "discussion evidence" not in case

@@ -14,6 +14,7 @@ from sidecue_models.events import Answer
 
 KITCHEN = {"busy": 0.2, "overlap share": 0, "names in remark": 1, "names": 1, "calls": 2}
 MEETING = {"opener share so far": 0.6, "unfinished share so far": 0.3, "voices": 3, "people": 3}
+MEETING |= {"discussion so far": 1, "discussion lately": 1, "discussion evidence": 3}
 
 
 def answer(to_wearer, nobody=-20, **traits):

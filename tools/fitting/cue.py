@@ -110,7 +110,7 @@ def fit(cases: Cases, without: int | None = None) -> tuple[Mixture, Trees]:
     weights = cases.weights / np.where(right, 1, SAMPLED)
     kept = (cases.folds != without) & (right | (seeded().random(len(right)) < SAMPLED))
 
-    usual = [name for name in cases.names if name not in signs.SO_FAR]
+    usual = [name for name in cases.names if name not in signs.ONLY_FOR_SETTING]
 
     def trees(rows, answers, known_signs, rounds, names=usual, weights=weights, **options) -> Trees:
         rows = rows & kept
@@ -121,10 +121,11 @@ def fit(cases: Cases, without: int | None = None) -> tuple[Mixture, Trees]:
     gently = {"num_leaves": 8, "learning_rate": 0.05, "feature_fraction": 0.3}
     # Taking a meeting for everyday talk gives wrong cues, and the reverse only misses some.
     wary = weights * np.where(is_meeting, 2, 1)
+    discussing = dict.fromkeys(signs.DISCUSSION, 1)
     for_wearer = Mixture(
         trees(~is_meeting, right, signs.EVERYDAY, 600, num_leaves=24, learning_rate=0.08),
         trees(is_meeting, right, signs.MEETING, 400, [*signs.MEETING], **gently),
-        trees(kept, is_meeting, {}, 200, signs.SETTING, wary, feature_fraction=0.5),
+        trees(kept, is_meeting, discussing, 200, signs.SETTING, wary, feature_fraction=0.5),
     )
     even = np.ones(len(right))
     return for_wearer, trees(right, asks, signs.WAITS, 150, weights=even, num_leaves=8)

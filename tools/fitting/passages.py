@@ -10,7 +10,7 @@ from typing import NamedTuple
 import score
 from tools.fitting import mrda
 from tools.fitting.playing import play
-from tools.fitting.wording import FOLDERS, NOT_HERE, SENTENCE_BREAK, WITHOUT_GAZE
+from tools.fitting.wording import FILLED_PAUSE, FOLDERS, NOT_HERE, SENTENCE_BREAK, WITHOUT_GAZE
 from tools.scenes import DATA
 from tools.scenes.catalogue import TRAINING_MEETINGS
 from tools.scenes.folds import HELD_OUT_FOLD, fold_of
@@ -108,7 +108,7 @@ def _meeting(name: str) -> list[Spoken]:
     for before, act in pairwise(read_meeting(DATA / "ami", name).samples):
         to = "nobody" if not act.to else "group" if len(act.to) > 1 else str(*act.to)
         is_after_pause = act.line.start - before.line.end > PAUSE_SECONDS
-        text = re.sub(r"\b[Uu][mh]\b,? ?", "", act.line.text)  # the recogniser leaves them out
+        text = FILLED_PAUSE.sub("", act.line.text)
         if re.search(r"\w", text):
             talk.append(Spoken(str(act.line.speaker), text, is_after_pause, to, act.is_question))
     return talk

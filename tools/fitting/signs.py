@@ -53,9 +53,13 @@ WAITS = _signs((*QUESTION, "rise", "silence"))
 # All that tells a meeting from everyday talk.
 MANNER = ("overlap share", "unfinished share", "question share", "usual remark")
 SO_FAR = tuple(f"{name} so far" for name in (*MANNER, "opener share", "turns"))
+DISCUSSION = tuple(f"discussion {span}" for span in ("now", "lately", "so far", "evidence"))
+# The other trees would take these for signs of whom a turn is for.
+ONLY_FOR_SETTING = (*SO_FAR, *DISCUSSION, "discusses", "discusses in remark")
 SETTING = (
     *MANNER,
     *SO_FAR,
+    *DISCUSSION,
     *(
         "busy",
         "own share",

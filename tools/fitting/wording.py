@@ -35,6 +35,7 @@ PHRASES = ("requests", "remarks", "to-group", "elsewhere", "calls", "mentions")
 NOT_HERE = ("phone", "audience", "self", "pet", "baby", "assistant")
 WRITTEN = 6.0  # the weight of an everyday sentence, against one of the corpora's far larger number
 SENTENCE_BREAK = re.compile(r"(?<=[.?!]) ")
+FILLED_PAUSE = re.compile(r"\b[Uu][mh]\b,? ?")  # the recogniser leaves them out
 
 
 class Example(NamedTuple):
@@ -78,6 +79,16 @@ def of_meeting(name: str) -> Iterator[Example]:
         yield Example("asks", act.line.text, act.is_question, 1, is_corpus=True)
         if act.to:
             yield Example("to several", act.line.text, len(act.to) > 1, 1, is_corpus=True)
+
+
+def of_manner(scripts: list[Script]) -> Iterator[Example]:
+    """MRDA's discussions against the scripts, with as much weight on each side. AMI is left out,
+    since all its meetings design a remote control, and the topic would give them away."""
+    discussed = [FILLED_PAUSE.sub("", act.text) for act in chain.from_iterable(mrda.meetings())]
+    everyday = [e.text for script in scripts for e in of_script(script) if e.head == "asks"]
+    for texts in (discussed, everyday):
+        weight = (len(discussed) + len(everyday)) / (2 * len(texts))
+        yield from (Example("discusses", text, texts is discussed, weight) for text in texts)
 
 
 def corpora() -> Iterator[Example]:
@@ -134,7 +145,8 @@ def main() -> None:
     sources = {each.title: [*of_script(each)] for name in FOLDERS for each in in_folder(name)}
     sources |= {name: [*of_meeting(name)] for name in (*TRAINING_MEETINGS, *WITHOUT_GAZE)}
     sources |= {text: [*of_phrase(kind, text)] for kind in PHRASES for text in phrases(kind)}
-    always = [*corpora(), *chain.from_iterable(map(of_script, in_folder("written")))]
+    written = in_folder("written")
+    always = [*corpora(), *chain.from_iterable(map(of_script, written)), *of_manner(written)]
     for fold in (*range(FOLDS), None):
         kept = (each for name, each in sources.items() if fold_of(name) != fold)
         weights = fit_all([*always, *chain.from_iterable(kept)])

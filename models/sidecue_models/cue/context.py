@@ -11,7 +11,7 @@ from statistics import fmean
 from sidecue_models.cue.gaze_features import gaze_features, turn_towards
 from sidecue_models.cue.passage import Passage
 from sidecue_models.cue.said import RUNS_ON_SECONDS, Said
-from sidecue_models.cue.setting_features import setting_features
+from sidecue_models.cue.setting_features import discussion_features, setting_features
 from sidecue_models.cue.wording import NAME, Wording, tokens
 from sidecue_models.fitted.trees import UNKNOWN, Features
 from sidecue_models.referent.mentions import YOU, called_name
@@ -43,7 +43,7 @@ class Context:
         run = self._run(said, past)
         remark = " ".join(turn.text for turn in (*run[:2][::-1], said))
         until = said.end + 0.2 if said.is_followed else now
-        return {
+        features = {
             **self._words(said.text),
             **{f"{name} in remark": value for name, value in self._words(remark).items()},
             **gaze_features(self._lookback, said.tracks, said.start, said.end, until),
@@ -59,6 +59,9 @@ class Context:
             "people": people,
             "knows wearer": knows_wearer,
         }
+        if max(people, features.get("voices", 0)) > 1:  # a lone companion means the wearer anyway
+            features |= discussion_features(said, features["discusses"], past)
+        return features
 
     def _run(self, said: Said, past: list[Said]) -> list[Said]:
         """The earlier turns of the same remark, newest first."""

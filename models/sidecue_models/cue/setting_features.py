@@ -1,5 +1,6 @@
 """What kind of talk this is. A busy meeting and a quiet kitchen call for different odds."""
 
+import math
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
@@ -9,6 +10,7 @@ from sidecue_models.people.players import WEARER
 
 RECENT_SECONDS, MANNER_SECONDS = 45.0, 120.0
 ENOUGH_TURNS = 12  # to judge the manner by; counting on would only tell how long a session is
+LATEST_TURNS = 5
 # In a free discussion, many turns take the floor with one of these.
 OPENERS = frozenset(
     "ah alright and but eh er hm hmm huh mhm mm mmm no oh ok okay right so sure uh um well "
@@ -18,10 +20,7 @@ OPENERS = frozenset(
 
 def setting_features(said: Said, past: Sequence[Said]) -> dict[str, float]:
     """`past` is the earlier turns, newest first."""
-    recent, longer = (
-        [turn for turn in past if said.start - turn.end < seconds]
-        for seconds in (RECENT_SECONDS, MANNER_SECONDS)
-    )
+    recent, longer = (_within(seconds, said, past) for seconds in (RECENT_SECONDS, MANNER_SECONDS))
     features = _room(said, recent) if recent else {}
     if longer:
         features |= {f"{name} so far": value for name, value in _manner(longer).items()}
@@ -32,6 +31,22 @@ def setting_features(said: Said, past: Sequence[Said]) -> dict[str, float]:
             not OPENERS.isdisjoint(tokens(turn.text)[:1]) for turn in longer
         )
     return features
+
+
+def discussion_features(said: Said, odds: float, past: Sequence[Said]) -> dict[str, float]:
+    """How much a group's words are like a discussion's. `odds` is that for this turn alone. They
+    show it within a few turns, long before the timing does."""
+    every = [odds, *(turn.features["discusses"] for turn in _within(MANNER_SECONDS, said, past))]
+    return {
+        "discussion now": odds,
+        "discussion lately": fmean(every[:LATEST_TURNS]),
+        "discussion so far": fmean(every),
+        "discussion evidence": sum(every) / math.sqrt(len(every)),
+    }
+
+
+def _within(seconds: float, said: Said, past: Sequence[Said]) -> list[Said]:
+    return [turn for turn in past if said.start - turn.end < seconds]
 
 
 def _room(said: Said, recent: Sequence[Said]) -> dict[str, float]:

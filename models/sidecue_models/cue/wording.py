@@ -19,9 +19,13 @@ from sidecue_models.people.players import WEARER, label
 BUCKETS = 2**15
 NAME = label(WEARER).lower()
 # It waits for a reply or an action, in everyday talk and in a meeting; it is for several people; it
-# is for nobody in the room; it is part of a phone call that then goes on; and the wearer's name in
-# it calls them, and does not speak of them.
-HEADS = ("asks", "asks in a meeting", "to several", "to nobody here", "phoning", "calls")
+# is for nobody in the room; it is part of a phone call that then goes on; it is worded as in a
+# discussion, and not as in everyday talk; and the wearer's name in it calls them, and does not
+# speak of them.
+HEADS = (
+    *("asks", "asks in a meeting", "to several", "to nobody here", "phoning"),
+    *("discusses", "calls"),
+)
 
 
 @dataclass(frozen=True)
