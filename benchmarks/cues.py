@@ -3,7 +3,8 @@
     python -m tools.scenes.record everyday-test
     python -m tools.scenes.record varied-test
     python -m tools.scenes.record meetings-test
-    python -m benchmarks.cues [--no-vlm] [everyday | varied | meetings]
+    python -m tools.scenes.record dubbed-meetings-test
+    python -m benchmarks.cues [--no-vlm] [everyday | varied | meetings | dubbed-meetings]
 
 It plays their traces through the live identity and cue code, at batch pace.
 """
@@ -34,6 +35,7 @@ ROWS = {
     "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
     "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
     "meetings": {"Whole IS1008 meetings": {}},
+    "dubbed-meetings": {"The same, with the true words and the true times of speech": {}},
 }
 Heard = tuple[dict, list[Event]]  # each of these two begins with the truth
 Scene = tuple[dict, list[dict]]
@@ -90,11 +92,13 @@ def report(title: str, heard: list[Heard]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("kind", nargs="?", choices=ROWS)
-    parser.add_argument("--no-vlm", action="store_true", help="the cue model's trees alone")
+    parser.add_argument("--no-vlm", action="store_true", help="leave the referent model out")
     options = parser.parse_args()
     referent = None if options.no_vlm else Referent.for_listening(ModelSettings())
     models = SpeakerModel.load(), referent, CueModel.load()
     for kind in [options.kind] if options.kind else ROWS:
+        if not recorded(f"{kind}-test"):
+            parser.exit(1, f"Run `python -m tools.scenes.record {kind}-test` first.\n")
         for title, way in ROWS[kind].items():
             report(title, [played(Take(p, **way), *models) for p in recorded(f"{kind}-test")])
 

@@ -103,11 +103,12 @@ def meetings() -> Iterator[Entry]:
         yield Entry(f"{name}-{start}", partial(meeting, name, start, WINDOW_SECONDS), room)
 
 
-def whole_meetings() -> Iterator[Entry]:
+def whole_meetings(is_dubbed: bool = False) -> Iterator[Entry]:
     """As far as their gaze is annotated."""
     for name in HELD_OUT_MEETINGS:
         room = partial(Room.plain, noise=None, noise_db=0)
-        yield Entry(f"{name}-0", partial(meeting, name, 0, _watched_seconds(name)), room)
+        made = partial(meeting, name, 0, _watched_seconds(name))
+        yield Entry(f"{name}-0", made, room, is_dubbed=is_dubbed)
 
 
 def real_voices(held_out: bool = False) -> Iterator[Entry]:
@@ -133,6 +134,7 @@ SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "unspoken": (unspoken, 300),
     "meetings": (meetings, 54),
     "meetings-test": (whole_meetings, 4),
+    "dubbed-meetings-test": (partial(whole_meetings, is_dubbed=True), 4),
     "voices": (real_voices, 90),
     "voices-test": (partial(real_voices, held_out=True), 12),
 }

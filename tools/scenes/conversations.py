@@ -36,6 +36,10 @@ class Scene:
     name: str | None = None
     gaze: dict[str, list[tuple]] = field(default_factory=dict)  # a meeting's own
 
+    @property
+    def names(self) -> list[str]:
+        return [self.name] if self.name else []
+
     def seen_by(self, wearer: str, rng: np.random.Generator) -> "Scene":
         """The same talk through the glasses of whoever sat in another seat."""
         others = [role for role in ("wearer", *self.seats) if role != wearer]

@@ -1,7 +1,8 @@
 """Hears a script that was never spoken, in a fiftieth of the time that the real models take.
 
 The live listener cuts the turns. What its three models would tell it is read from the script, and
-the voices are those that were measured in a recorded scene. Such scenes are only ever fitted on.
+the voices are those that were measured in a recorded scene. Such scenes are fitted on, and show
+what better hearing could gain.
 """
 
 from collections import defaultdict
@@ -41,7 +42,7 @@ class Dubbing:
         self._sound += self._rng.normal(0, 0.002, len(self._sound)).astype(np.float32)
         self._words = [(t.speaker, word) for t in scene.turns for word in self._timed(t)]
         self._voices = _borrowed_voices(sorted(scene.tracks.keys() - {"wearer"}), self._rng)
-        self._listener = Listener(self, self, self, WearerNames([scene.name]))
+        self._listener = Listener(self, self, self, WearerNames(scene.names))
 
     def heard(self) -> list[Speech | Activity]:
         return [*self._listener.listen(0, self._sound)]

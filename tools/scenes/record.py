@@ -64,7 +64,7 @@ def retaken(heard: Iterable[trace.Record], sound: Samples, voices: VoiceEncoder)
 
 
 def save(stem: Path, scene: Scene, records: Iterable[trace.Record]) -> None:
-    header = trace.Header(names=[scene.name] if scene.name else [])
+    header = trace.Header(names=scene.names)
     with trace.writing(stem.with_suffix(trace.SUFFIX), header) as write:
         for record in records:
             write(record)
@@ -98,7 +98,7 @@ def main(name: str) -> None:
         if entry.is_dubbed:
             save(folder / entry.title, scene, Dubbing(scene).heard())
             return
-        names = WearerNames([scene.name] if scene.name and entry.has_words else [])
+        names = WearerNames(scene.names if entry.has_words else [])
         listener = Listener(segmenter, voices, whisper if entry.has_words else Sentences(), names)
         sound = sound_of(entry, scene)
         heard = [*listener.listen(0, sound), *listener.finish()]
@@ -112,14 +112,17 @@ def main(name: str) -> None:
         scene, heard = entry.scene(), [*trace.read_records(folder / f"{entry.title}{trace.SUFFIX}")]
         for take, seat in reversed([*enumerate(scene.seats, start=1)]):
             other = scene.seen_by(seat, seeded(entry.title, seat))
-            again = retaken(heard, sound_of(entry, other, take), voices)
+            if entry.is_dubbed:
+                again = Dubbing(other).heard()
+            else:
+                again = retaken(heard, sound_of(entry, other, take), voices)
             save(folder / f"{entry.title}+{take}", other, again)
 
     for entry in entries(name):
         with suppress(Timeout), FileLock(folder / f"{entry.title}.lock", timeout=0):
             if not (folder / f"{entry.title}.json").exists():
                 record(entry)
-            wants_seats = entry.has_words and not (entry.faces or entry.is_dubbed)
+            wants_seats = entry.has_words and not entry.faces and name != "unspoken"
             if wants_seats and not (folder / f"{entry.title}+1.json").exists():
                 record_other_seats(entry)
             print(entry.title, flush=True)
