@@ -27,6 +27,7 @@ class Entry:
     has_words: bool = True  # real readers do not say the conversation's words
     faces: list[str] | None = None  # if it is filmed; that takes as long again as to hear it
     is_dubbed: bool = False  # no model hears it
+    has_other_seats: bool = False  # it is also recorded with each other person as the wearer
 
 
 _training_room = partial(Room.any, noises=TRAINING_NOISES)
@@ -60,7 +61,8 @@ def _read(script: Script, held_out: bool) -> Scene:
 def everyday(folder: str = "train") -> Iterator[Entry]:
     """The shortest come first, since they have the most questions for their length."""
     for script in sorted(_scripts(folder), key=lambda script: len(script.lines)):
-        yield Entry(script.title, partial(_spoken, script, speech.PIPER), _training_room)
+        made = partial(_spoken, script, speech.PIPER)
+        yield Entry(script.title, made, _training_room, has_other_seats=True)
 
 
 def everyday_test(folder: str = "test") -> Iterator[Entry]:
@@ -100,7 +102,8 @@ def meetings() -> Iterator[Entry]:
         _windows(TRAINING_MEETINGS, WINDOW_SECONDS), key=lambda window: -window[2]
     ):
         room = partial(Room.plain, noise=None, noise_db=0)
-        yield Entry(f"{name}-{start}", partial(meeting, name, start, WINDOW_SECONDS), room)
+        made = partial(meeting, name, start, WINDOW_SECONDS)
+        yield Entry(f"{name}-{start}", made, room, has_other_seats=True)
 
 
 def whole_meetings(is_dubbed: bool = False) -> Iterator[Entry]:
@@ -108,7 +111,7 @@ def whole_meetings(is_dubbed: bool = False) -> Iterator[Entry]:
     for name in HELD_OUT_MEETINGS:
         room = partial(Room.plain, noise=None, noise_db=0)
         made = partial(meeting, name, 0, _watched_seconds(name))
-        yield Entry(f"{name}-0", made, room, is_dubbed=is_dubbed)
+        yield Entry(f"{name}-0", made, room, is_dubbed=is_dubbed, has_other_seats=True)
 
 
 def real_voices(held_out: bool = False) -> Iterator[Entry]:

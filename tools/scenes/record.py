@@ -122,8 +122,7 @@ def main(name: str) -> None:
         with suppress(Timeout), FileLock(folder / f"{entry.title}.lock", timeout=0):
             if not (folder / f"{entry.title}.json").exists():
                 record(entry)
-            wants_seats = entry.has_words and not entry.faces and name != "unspoken"
-            if wants_seats and not (folder / f"{entry.title}+1.json").exists():
+            if entry.has_other_seats and not (folder / f"{entry.title}+1.json").exists():
                 record_other_seats(entry)
             print(entry.title, flush=True)
 

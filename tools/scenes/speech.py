@@ -60,11 +60,12 @@ KOKORO_HELD_OUT = [
 
 
 @cache
-def _session(repository: str, file: str) -> onnxruntime.InferenceSession:
+def _session(repository: str, file: str, draws_noise: bool = False) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    model = _with_fixed_noise(onnx.load(hf_hub_download(repository, file)))
-    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+    path = hf_hub_download(repository, file)
+    model = _with_fixed_noise(onnx.load(path)).SerializeToString() if draws_noise else path
+    return onnxruntime.InferenceSession(model, options)
 
 
 def _with_fixed_noise(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -98,7 +99,7 @@ def _piper(name: str, text: str, pace: float) -> tuple[Samples, int]:
     region, speaker, quality = name.split("-")
     place = "rhasspy/piper-voices", f"en/{region}/{speaker}/{quality}/{name}.onnx"
     config = PiperConfig.from_dict(_json(place[0], f"{place[1]}.json"))
-    chunks = PiperVoice(_session(*place), config).synthesize(
+    chunks = PiperVoice(_session(*place, draws_noise=True), config).synthesize(
         text, SynthesisConfig(length_scale=pace)
     )
     return np.concatenate([chunk.audio_float_array for chunk in chunks]), config.sample_rate
