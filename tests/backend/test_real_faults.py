@@ -59,7 +59,7 @@ def test_speakers_who_return_keep_their_labels(stages, data):
     turns, _ = told(stages, fault(data, "returning-speakers"))
     first, second, third, first_again, second_again = (
         next(turn["speaker"] for turn in turns if turn["start"] < time < turn["end"])
-        for time in (4.5, 13, 18, 24, 31)
+        for time in (4.5, 13, 18, 23, 31)
     )
     assert (first_again, second_again) == (first, second)
     if len({first, second, third} - {None}) == 2:

@@ -3,20 +3,25 @@ from types import SimpleNamespace
 import fakes
 import numpy as np
 import pytest
+import torch
 from fakes import QUESTION, REMARK, talk
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load_file
 
 from sidecue_backend.cli.commands.demo import SCENE
 from sidecue_bridge.recording import Recording
+from sidecue_models.hearing import segmentation
 from sidecue_models.hearing.acoustics import final_rise
 from sidecue_models.hearing.audio_buffer import RATE, AudioBuffer
 from sidecue_models.hearing.listener import FIRST_READ_SECONDS, REREAD_SECONDS, Listener
 from sidecue_models.hearing.names import WearerNames
 from sidecue_models.hearing.reverberation import dryness
+from sidecue_models.hearing.segmentation_network import Segmentation
 from sidecue_models.hearing.speaker_activity import HOP_SAMPLES, STEP
 from sidecue_models.hearing.speech import Speech, finished_words, without_repeat
 from sidecue_models.hearing.words import Word
+from sidecue_models.settings import ModelSettings
 
 
 def clauses_of(sound, cuts=None):
@@ -36,7 +41,8 @@ def test_a_turn_is_reported_soon_after_its_pause_begins():
     assert reported < 2.9
 
 
-def test_words_are_read_once_and_before_the_pause_is_sure():
+@pytest.mark.parametrize(("seconds", "hops_early"), [(1.5, 0), (1.47, 1)])
+def test_words_are_read_once_and_as_soon_as_their_tail_is_in(seconds, hops_early):
     read_at, recogniser = [], fakes.Recogniser()
 
     def words(*given):
@@ -44,9 +50,9 @@ def test_words_are_read_once_and_before_the_pause_is_sure():
         return recogniser.words(*given)
 
     listener = Listener(fakes.Segmenter(), fakes.Voices(), SimpleNamespace(words=words))
-    heard = listener.hear(0, talk(1, (QUESTION, 1.5), 2))
+    heard = listener.hear(0, talk(1, (QUESTION, seconds), 2))
     [reported] = [listener.heard_until for speech in heard if speech.clauses]
-    assert read_at == pytest.approx([reported - HOP_SAMPLES / RATE])
+    assert read_at == pytest.approx([reported - hops_early * HOP_SAMPLES / RATE])
 
 
 def test_more_is_kept_from_before_an_onset_when_nobody_spoke_there():
@@ -259,6 +265,33 @@ def demo():
 def test_the_real_segmenter_tells_speech_from_silence(stages, demo):
     speaking = stages.segmenter.activity(demo(0, 5)).max(axis=1)
     assert speaking[:50].max() < 0.5 < speaking[100:200].mean()
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_only_the_default_segmenter_has_our_adapter(demo, is_named):
+    window = torch.from_numpy(demo(1, 6) + demo(23, 28))[None, None]
+    adapted = Segmentation(segmentation.pretrained_weights()).eval()
+    with torch.no_grad():
+        plain = segmentation.load_pyannote(checkpoint := segmentation.pretrained_checkpoint())(
+            window
+        )
+        torch.testing.assert_close(adapted(window), plain, atol=0.01, rtol=0)
+        adapted.adapt(segmentation.ADAPTER, segmentation.STRENGTH)
+        ours = adapted(window)
+    segmenter = segmentation.Segmenter(ModelSettings(segmentation=checkpoint if is_named else None))
+    found = segmenter.activity(window.numpy().ravel())
+    near, far = (plain, ours) if is_named else (ours, plain)
+    assert 3 * np.abs(found - near.numpy()).mean() < np.abs(found - far.numpy()).mean()
+
+
+def test_an_adapter_holds_what_training_changed_and_none_of_the_pretrained_weights(tmp_path):
+    pretrained, path = segmentation.pretrained_weights(), tmp_path / "adapter.safetensors"
+    trained, restored = Segmentation(pretrained), Segmentation(pretrained)
+    trained.classifier.bias.data += 1
+    trained.save(path)
+    restored.adapt(path, strength=0.5)
+    assert [name for name, change in load_file(path).items() if change.any()] == ["classifier.bias"]
+    torch.testing.assert_close(restored.classifier.bias, pretrained["classifier.bias"] + 0.5)
 
 
 def test_the_real_encoder_tells_voices_apart(stages, demo):

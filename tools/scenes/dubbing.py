@@ -19,13 +19,18 @@ from tools.scenes.takes import Take, recorded, speaker_of
 from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.listener import Listener
 from sidecue_models.hearing.names import WearerNames
-from sidecue_models.hearing.segmentation import STEP_SAMPLES, WINDOW_SAMPLES
+from sidecue_models.hearing.segmentation import (
+    FIRST_FRAME_SAMPLES,
+    LANES,
+    STEP_SAMPLES,
+    WINDOW_FRAMES,
+    WINDOW_SAMPLES,
+)
 from sidecue_models.hearing.speech import Activity, Speech
 from sidecue_models.hearing.voices import Voice
 from sidecue_models.hearing.words import Word
 
 LETTERS_PER_SECOND, SYLLABLE_SAMPLES = 17, RATE // 10
-FRAMES, FIRST_FRAME_SAMPLES, LANES = 293, 495, 3  # as the segmenter gives them
 
 
 def murmur(role: str, text: str) -> Samples:
@@ -48,13 +53,13 @@ class Dubbing:
         return [*self._listener.listen(0, self._sound)]
 
     def activity(self, window: Samples) -> np.ndarray:
-        ago = WINDOW_SAMPLES - FIRST_FRAME_SAMPLES - STEP_SAMPLES * np.arange(FRAMES)
+        ago = WINDOW_SAMPLES - FIRST_FRAME_SAMPLES - STEP_SAMPLES * np.arange(WINDOW_FRAMES)
         times, lanes = self._listener.heard_until - ago / RATE, {}
         for turn in reversed(self._turns):
             if turn.start < times[-1] and times[0] < turn.end:
                 speaks = (turn.start <= times) & (times < turn.end)
                 lanes[turn.speaker] = lanes.get(turn.speaker, False) | speaks
-        return np.float32([*lanes.values(), *np.zeros((LANES, FRAMES))][:LANES]).T
+        return np.float32([*lanes.values(), *np.zeros((LANES, WINDOW_FRAMES))][:LANES]).T
 
     def voice(self, samples: Samples) -> Voice | None:
         seconds = len(samples) / RATE

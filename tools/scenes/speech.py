@@ -52,6 +52,10 @@ PIPER = [
     *(Speaker("en_US-john-medium", pitch) for pitch in (0.86, 1.0, 1.17, 1.38)),
     *(Speaker("en_US-ljspeech-medium", pitch) for pitch in (0.72, 0.85, 1.0, 1.16)),
 ]
+KOKORO_TRAINING = [
+    Speaker(name)
+    for name in "af_alloy af_aoede af_nicole af_river am_adam am_echo bf_lily bm_fable".split()
+]
 KOKORO_HELD_OUT = [
     Speaker(name)
     for name in "af_bella af_nova af_sarah af_sky am_liam am_michael am_puck am_santa bf_emma "

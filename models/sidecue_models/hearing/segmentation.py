@@ -13,12 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidecue_models.files.cache import loading
+from sidecue_models.fitted import FOLDER
 from sidecue_models.hearing.audio_buffer import RATE, Samples
 from sidecue_models.hearing.runtime import OnnxModel
 from sidecue_models.settings import ModelSettings
 
-WINDOW_SAMPLES = 5 * RATE
+WINDOW_SAMPLES, WINDOW_FRAMES, LANES = 5 * RATE, 293, 3
+FIRST_FRAME_SAMPLES = 495  # from a window's start to the middle of its first frame
 STEP_SAMPLES = 270  # between two frames of the model's output
+ADAPTER = FOLDER / "segmenter.safetensors"
+# The share of its changes that is applied. It learnt from simulated talk alone, and with more of it
+# real mumbles and laughs are missed. With less, more speech is lost in noise and in overlaps.
+STRENGTH = 0.6
 
 
 def load_pyannote(name: str) -> Any:
@@ -34,21 +40,51 @@ def load_pyannote(name: str) -> Any:
     return model.eval()
 
 
+def pretrained_checkpoint() -> str:
+    return str(files("whisperx") / "assets" / "pytorch_model.bin")
+
+
+def pretrained_weights() -> dict[str, Any]:
+    """With the sinc filters worked out."""
+    model = load_pyannote(pretrained_checkpoint())
+    filters = model.sincnet.conv1d[0].filterbank.filters().detach()
+    return {**model.state_dict(), "sincnet.conv1d.0.weight": filters}
+
+
 class Segmenter:
+    """The default model has our adapter. One that the settings name is used as it comes."""
+
     def __init__(self, settings: ModelSettings) -> None:
-        name = settings.segmentation or str(files("whisperx") / "assets" / "pytorch_model.bin")
+        name = settings.segmentation or str(ADAPTER)
+        export = partial(_export, name) if settings.segmentation else _export_adapted
+        variant = "" if settings.segmentation else str(STRENGTH)
         with loading(f"the segmentation model {name}", "SIDECUE_SEGMENTATION"):
-            self._model = OnnxModel.exported(name, settings.cache, partial(_export, name))
+            self._model = OnnxModel.exported(name, settings.cache, export, variant)
 
     def activity(self, window: Samples) -> NDArray[np.float32]:
         """(frame, speaker) from 0 to 1. The speakers' order differs from window to window."""
         return np.asarray(self._model(window[None, None])[0])
 
 
-def _export(name: str, folder: Path) -> Path:
+def _export_adapted(folder: Path) -> Path:
+    from sidecue_models.hearing.segmentation_network import Segmentation
+
+    network = Segmentation(pretrained_weights())
+    network.adapt(ADAPTER, STRENGTH)
+    return _exported(network, folder)
+
+
+def _exported(network: Any, folder: Path) -> Path:
     import torch
 
     from sidecue_models.files.exports import export
+
+    example = [torch.zeros(1, 1, WINDOW_SAMPLES)]
+    return export(network.eval(), example, folder, varying=[[2]], int8=["LSTM"])
+
+
+def _export(name: str, folder: Path) -> Path:
+    import torch
 
     model = load_pyannote(name)
     if round(model.receptive_field.step * RATE) != STEP_SAMPLES:
@@ -68,5 +104,4 @@ def _export(name: str, folder: Path) -> Path:
             scores = self.model(window)
             return scores if self.powerset is None else self.powerset.to_multilabel(scores, True)
 
-    example = [torch.zeros(1, 1, WINDOW_SAMPLES)]
-    return export(Segmentation().eval(), example, folder, varying=[[2]], int8=["LSTM"])
+    return _exported(Segmentation(), folder)

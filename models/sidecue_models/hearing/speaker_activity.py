@@ -17,8 +17,10 @@ KEPT_FRAMES = round(12 / STEP)
 EDGE_SECONDS = 0.041  # from the middle of a window's last frame to the window's end
 SPEAKING = 0.5
 # The segmenter doubts a second voice. On the training conversations its errors are fewest here.
-SPEAKING_UNDER = 0.3
-PAUSE_FRAMES = 12  # 0.2 s. Every cue waits this long; less cuts sentences between words
+SPEAKING_UNDER = 0.35
+# 0.12 s. The segmenter holds a voice for about 0.1 s more, and every cue waits for both. With less,
+# sentences are cut between words.
+PAUSE_FRAMES = 7
 PAUSE_SAMPLES = PAUSE_FRAMES * STEP_SAMPLES
 SHORTEST_FRAMES = 9  # 0.15 s, under the length of any word
 SHORTEST_OVERLAP_FRAMES = 18  # 0.3 s; briefer ones are mostly the segmenter's doubt over a voice
