@@ -24,18 +24,14 @@ from sidecue_models.hearing.segmentation import (
 SIZE, ECHO_SAMPLES = 98_304, 9_600  # a Fourier transform has room for a window and its echo
 FIRST_SAMPLE = LEAD_FRAMES * STEP_SAMPLES + STEP_SAMPLES // 2 - FIRST_FRAME_SAMPLES
 WINDOW = slice(FIRST_SAMPLE, FIRST_SAMPLE + WINDOW_SAMPLES)
+LEVEL = 0.05  # of a voice's loud frames
 BRIDGED_FRAMES, TALKERS = 9, 10  # a pause within a turn, and the crowd in the background
 
 
 @dataclass(frozen=True)
 class Batch:
-    voices: Tensor  # (window, speaker, sample), as the microphone hears each
-    noise: Tensor  # (window, sample)
+    sound: Tensor  # (window, sample)
     speaking: Tensor  # (window, frame, speaker)
-
-    @property
-    def sound(self) -> Tensor:
-        return self.voices.sum(dim=1) + self.noise
 
 
 def kind_of(material: Mapping[str, np.ndarray], kind: str) -> list[np.ndarray]:
@@ -75,10 +71,11 @@ class Mixing:
         is_on = torch.arange(WINDOW_SAMPLES) >= silent
         speaking = _bridged(gains > 0)[..., LEAD_FRAMES : LEAD_FRAMES + WINDOW_FRAMES]
         speaking = speaking * is_on[:, None, FIRST_FRAME_SAMPLES::STEP_SAMPLES][..., :WINDOW_FRAMES]
-        return Batch(0.05 * voices * is_on[:, None], 0.05 * noise * is_on, speaking.mT)
+        return Batch(LEVEL * (voices.sum(dim=1) + noise) * is_on, speaking.mT)
 
     def _rooms(self, distances: Tensor) -> Tensor:
-        """The direct sound, a few early reflections, and a tail of noise that dies away."""
+        """The direct sound, a few early reflections, and a tail of noise that dies away.
+        The nearest quarter of the speakers are far drier, as a wearer is."""
         count, seconds = len(distances), torch.arange(ECHO_SAMPLES) / RATE
         decay = torch.exp(-6.9 * seconds / _between(0.15, 0.7, count, 1, 1))
         tail = torch.randn(count, LANES, ECHO_SAMPLES) * decay
@@ -90,38 +87,44 @@ class Mixing:
         return rfft(tail / tail.norm(dim=2, keepdim=True), SIZE)
 
     def _background(self, count: int) -> Tensor:
-        """Hiss of any colour, and at times a real room, a far crowd, a rumble or clatter."""
-        rates = _between(0.7, 1.4, count, 1)
-        at = torch.randint(len(self._noise), (count, 1)) + (torch.arange(SIZE) * rates).long()
-        room = rfft(self._noise[at % len(self._noise)]) * self._curve(5, count)
-        firsts = torch.randint(len(self._bank) - FRAMES, (count, TALKERS, 1))
-        talk = self._bank[firsts + torch.arange(FRAMES)].flatten(2)
-        crowd = rfft(
-            (talk * _gain(5 * torch.randn(count, TALKERS, 1)).half()).sum(dim=1).float(), SIZE
+        """Each kind of noise has its range of levels in decibels, and its share of the windows."""
+        kinds = (
+            (self._recorded(count), -32, -8, 0.45),
+            (self._crowd(count), -30, -11, 0.35),
+            (rfft(torch.randn(count, SIZE)) * self._curve(12, count), -55, -18, 1),
+            (self._rumble(count), -25, 0, 0.35),
+            (self._clatter(count), -35, -10, 0.3),
         )
-        crowd *= rfft(
-            torch.randn(count, ECHO_SAMPLES) * torch.linspace(0, -5, ECHO_SAMPLES).exp(), SIZE
-        )
-        hiss = rfft(torch.randn(count, SIZE)) * self._curve(12, count)
-        rumble = rfft(torch.randn(count, SIZE)) / (
-            1 + (self._mels / _between(0.02, 0.08, count, 1)) ** 4
-        )
-        bursts = interpolate(torch.randn(count, 1, 30), SIZE, mode="linear")[:, 0]
-        bursts = _gain(12 * bursts + 4 * torch.randn(count, SIZE // 256).repeat_interleave(256, 1))
-        clatter = rfft(torch.randn(count, SIZE) * bursts) * self._curve(12, count)
         return sum(
             noise
-            * (SIZE**0.5 / noise.abs().square().mean(dim=1, keepdim=True).sqrt())
+            * (SIZE / noise.abs().square().mean(dim=1, keepdim=True)).sqrt()
             * _gain(_between(least, most, count, 1))
             * (torch.rand(count, 1) < share)
-            for noise, least, most, share in (
-                (room, -32, -8, 0.45),
-                (crowd, -30, -11, 0.35),
-                (hiss, -55, -18, 1),
-                (rumble, -25, 0, 0.35),
-                (clatter, -35, -10, 0.3),
-            )
+            for noise, least, most, share in kinds
         )
+
+    def _recorded(self, count: int) -> Tensor:
+        steps = (torch.arange(SIZE) * _between(0.7, 1.4, count, 1)).long()
+        at = (torch.randint(len(self._noise), (count, 1)) + steps) % len(self._noise)
+        return rfft(self._noise[at]) * self._curve(5, count)
+
+    def _crowd(self, count: int) -> Tensor:
+        """Far away, so that only its echo is heard."""
+        firsts = torch.randint(len(self._bank) - FRAMES, (count, TALKERS, 1))
+        talk = self._bank[firsts + torch.arange(FRAMES)].flatten(2)
+        talk *= _gain(5 * torch.randn(count, TALKERS, 1)).half()
+        echo = torch.randn(count, ECHO_SAMPLES) * torch.linspace(0, -5, ECHO_SAMPLES).exp()
+        return rfft(talk.sum(dim=1).float(), SIZE) * rfft(echo, SIZE)
+
+    def _rumble(self, count: int) -> Tensor:
+        lows = 1 / (1 + (self._mels / _between(0.02, 0.08, count, 1)) ** 4)
+        return rfft(torch.randn(count, SIZE)) * lows
+
+    def _clatter(self, count: int) -> Tensor:
+        slow = interpolate(torch.randn(count, 1, 30), SIZE, mode="linear")[:, 0]
+        quick = torch.randn(count, SIZE // 256).repeat_interleave(256, 1)
+        bursts = torch.randn(count, SIZE) * _gain(12 * slow + 4 * quick)
+        return rfft(bursts) * self._curve(12, count)
 
     def _curve(self, decibels: float, *shape: int) -> Tensor:
         """Any smooth frequency response."""
