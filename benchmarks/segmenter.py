@@ -33,9 +33,6 @@ Recording = tuple[Samples, list[dict]]
 
 
 def recordings(name: str) -> Iterator[Recording]:
-    if name not in SETS:
-        yield from ((sound(clip), turns) for clip, turns in ami_clips().items())
-        return
     for entry in entries(name):
         scene = entry.scene()
         yield sound_of(entry, scene), [*map(vars, scene.turns)]
@@ -63,8 +60,9 @@ def errors(segmenter: Segmenter, recording: Recording) -> np.ndarray:
 def main() -> None:
     choices = {"without": pretrained_checkpoint(), "with": None}
     segmenters = {k: Segmenter(ModelSettings(segmentation=name)) for k, name in choices.items()}
-    for name in ("Real AMI clips", *SETS):
-        found = np.array([[errors(s, r) for s in segmenters.values()] for r in recordings(name)])
+    real = ((sound(clip), turns) for clip, turns in ami_clips().items())
+    for name, some in ({"Real AMI clips": real} | {n: recordings(n) for n in SETS}).items():
+        found = np.array([[errors(s, r) for s in segmenters.values()] for r in some])
         print(f"{name}, {len(found)} recordings")
         for title, (*parts, whole) in zip(segmenters, found.sum(axis=0), strict=True):
             missed, false, confused = 100 * np.array(parts) / whole

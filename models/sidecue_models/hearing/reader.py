@@ -15,8 +15,8 @@ from sidecue_models.hearing.words import Word
 # more, which a soft "h" needs.
 LEAD_SECONDS, LEAD_AFTER_LULL_SECONDS = 0.15, 0.35
 TAIL_SECONDS = 0.12
-# Words are read as soon as the tail is in, a hop before the pause is sure. They stand if neither
-# end of the stretch then moves by more than this.
+# Words are read as soon as the tail is in, which may be a hop before the pause is sure. They stand
+# if neither end of the stretch then moves by more than this.
 EARLY_SLACK_SECONDS = 0.07
 
 

@@ -23,7 +23,7 @@ FIRST_FRAME_SAMPLES = 495  # from a window's start to the middle of its first fr
 STEP_SAMPLES = 270  # between two frames of the model's output
 ADAPTER = FOLDER / "segmenter.safetensors"
 # The share of its changes that is applied. It learnt from simulated talk alone, and with more of it
-# real mumbles and laughs are missed. With less, more speech is lost in noise and in overlaps.
+# more real speech is missed. With less, more speech is lost in noise and in overlaps.
 STRENGTH = 0.6
 
 

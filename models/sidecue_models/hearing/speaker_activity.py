@@ -16,7 +16,7 @@ HOP_SAMPLES = HOP_FRAMES * STEP_SAMPLES  # 118 ms, a whole number of frames so t
 KEPT_FRAMES = round(12 / STEP)
 EDGE_SECONDS = 0.041  # from the middle of a window's last frame to the window's end
 SPEAKING = 0.5
-# The segmenter doubts a second voice. Here about as much training speech is missed as is invented.
+# The segmenter doubts a second voice. This was chosen on the training conversations.
 SPEAKING_UNDER = 0.35
 # 0.12 s. The segmenter holds a voice for about 0.1 s more, and every cue waits for both. With less,
 # sentences are cut between words.
