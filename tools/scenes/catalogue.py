@@ -24,7 +24,7 @@ class Entry:
     title: str
     scene: Callable[[], Scene]
     room: Callable[[list[str], np.random.Generator], Room]
-    has_words: bool = True  # real readers do not say the conversation's words
+    is_read: bool = True  # by Whisper. Where only the voices are fitted on, a stand-in saves time
     faces: list[str] | None = None  # if it is filmed; that takes as long again as to hear it
     is_dubbed: bool = False  # no model hears it
     has_other_seats: bool = False  # it is also recorded with each other person as the wearer
@@ -124,8 +124,8 @@ def real_voices(held_out: bool = False) -> Iterator[Entry]:
         windows, _scripts("test" if held_out else "train"), strict=False
     ):
         made = partial(meeting, name, start, REAL_WINDOW_SECONDS, held_out)
-        yield Entry(f"{name}-{start}", made, room, has_words=False)
-        yield Entry(script.title, partial(_read, script, held_out), room, has_words=False)
+        yield Entry(f"{name}-{start}", made, room, is_read=held_out)
+        yield Entry(script.title, partial(_read, script, held_out), room, is_read=held_out)
 
 
 # Each set, and how many of its scenes are recorded.

@@ -98,8 +98,8 @@ def main(name: str) -> None:
         if entry.is_dubbed:
             save(folder / entry.title, scene, Dubbing(scene).heard())
             return
-        names = WearerNames(scene.names if entry.has_words else [])
-        listener = Listener(segmenter, voices, whisper if entry.has_words else Sentences(), names)
+        names = WearerNames(scene.names if entry.is_read else [])
+        listener = Listener(segmenter, voices, whisper if entry.is_read else Sentences(), names)
         sound = sound_of(entry, scene)
         heard = [*listener.listen(0, sound), *listener.finish()]
         if entry.faces:
