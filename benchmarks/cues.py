@@ -2,9 +2,10 @@
 
     python -m tools.scenes.record everyday-test
     python -m tools.scenes.record varied-test
+    python -m tools.scenes.record unspoken-test
     python -m tools.scenes.record meetings-test
     python -m tools.scenes.record dubbed-meetings-test
-    python -m benchmarks.cues [--no-vlm] [everyday | varied | meetings | dubbed-meetings]
+    python -m benchmarks.cues [--no-vlm] [everyday | varied | unspoken | meetings | dubbed-meetings]
 
 It plays their traces through the live identity and cue code, at batch pace.
 """
@@ -34,6 +35,10 @@ NO_CAMERA = {
 ROWS = {
     "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
     "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
+    "unspoken": {
+        "Dubbed talk, name set, not enrolled": {"fps": 5},
+        "The same, no camera, enrolled": {"fps": 0, "is_enrolled": True},
+    },
     "meetings": {"Whole IS1008 meetings": {}},
     "dubbed-meetings": {"The same, with the true words and the true times of speech": {}},
 }

@@ -75,8 +75,8 @@ def everyday_test(folder: str = "test") -> Iterator[Entry]:
         yield Entry(script.title, made, room, faces=HELD_OUT_FACES)
 
 
-def unspoken() -> Iterator[Entry]:
-    for script in _scripts("unspoken"):
+def unspoken(folder: str = "unspoken") -> Iterator[Entry]:
+    for script in _scripts(folder):
         made = partial(acted, script, murmur, is_lively(script.title))
         yield Entry(script.title, made, _training_room, is_dubbed=True)
 
@@ -135,6 +135,7 @@ SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "varied": (partial(everyday, "varied"), 59),
     "varied-test": (partial(everyday_test, "varied-test"), 32),
     "unspoken": (unspoken, 300),
+    "unspoken-test": (partial(unspoken, "unspoken-test"), 200),
     "meetings": (meetings, 54),
     "meetings-test": (whole_meetings, 4),
     "dubbed-meetings-test": (partial(whole_meetings, is_dubbed=True), 4),
