@@ -28,17 +28,15 @@ from sidecue_models.settings import ModelSettings
 
 LONG_TURN_SECONDS = 3
 ALONE = {"is_saved": True, "is_pair": True, "is_silent": True}
+ENROLLED = {"The same, no camera, enrolled": {"fps": 0, "is_enrolled": True}}
 NO_CAMERA = {
-    "The same, no camera, enrolled": {"fps": 0, "is_enrolled": True},
+    **ENROLLED,
     "No camera, a saved voice, one companion, and a wearer who says nothing": {"fps": 0, **ALONE},
 }
 ROWS = {
     "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
     "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
-    "unspoken": {
-        "Dubbed talk, name set, not enrolled": {"fps": 5},
-        "The same, no camera, enrolled": {"fps": 0, "is_enrolled": True},
-    },
+    "unspoken": {"Dubbed talk, name set, not enrolled": {"fps": 5}, **ENROLLED},
     "meetings": {"Whole IS1008 meetings": {}},
     "dubbed-meetings": {"The same, with the true words and the true times of speech": {}},
 }
