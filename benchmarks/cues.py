@@ -1,12 +1,9 @@
 """How many cues are right, and how many questions are cued, on scenes that nothing was fitted on.
 
-    python -m tools.scenes.record everyday-test
-    python -m tools.scenes.record varied-test
-    python -m tools.scenes.record unspoken-test
-    python -m tools.scenes.record meetings-test
-    python -m tools.scenes.record dubbed-meetings-test
-    python -m benchmarks.cues [--no-vlm] [everyday | varied | unspoken | meetings | dubbed-meetings]
+    python -m tools.scenes.record KIND-test
+    python -m benchmarks.cues [--no-vlm] [KIND]
 
+KIND is everyday, varied, plain, unspoken, meetings or dubbed-meetings. The default is all of them.
 It plays their traces through the live identity and cue code, at batch pace.
 """
 
@@ -36,6 +33,7 @@ NO_CAMERA = {
 ROWS = {
     "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
     "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
+    "plain": {"Plain talk, name set, not enrolled": {"is_filmed": True}, **ENROLLED},
     "unspoken": {"Dubbed talk, name set, not enrolled": {"fps": 5}, **ENROLLED},
     "meetings": {"Whole IS1008 meetings": {}},
     "dubbed-meetings": {"The same, with the true words and the true times of speech": {}},

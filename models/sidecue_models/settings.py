@@ -29,7 +29,7 @@ class ModelSettings(BaseSettings):
     # The likeness at which two samples are as likely one voice as two. It suits the default model.
     voice_match: float = Field(default=0.91, gt=0, lt=1)
     # The dialogue model's adapter fits this encoder alone, so name only a copy of it.
-    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    text_encoder: str = "FacebookAI/roberta-base"
     face: Path | None = None
     pose: Path | None = None
     backbone: Annotated[str, AfterValidator(lambda name: BACKBONES.get(name.lower(), name))] = (

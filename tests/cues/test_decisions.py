@@ -83,9 +83,6 @@ QUESTIONS = [
     "More coffee?",
 ]
 REQUEST = "Pass me that folder when you can."
-KNOWN_MISS = pytest.mark.xfail(
-    reason="a request out of the blue can outweigh a head that is turned away", strict=False
-)
 
 
 @pytest.mark.parametrize("text", [*QUESTIONS, REQUEST])
@@ -93,7 +90,7 @@ def test_words_that_are_said_to_the_wearer_cue(cues, text):
     assert [cue["speaker"] for cue in cues(("right", "wearer", text))] == ["Player2"]
 
 
-@pytest.mark.parametrize("text", [*QUESTIONS, pytest.param(REQUEST, marks=KNOWN_MISS)])
+@pytest.mark.parametrize("text", [*QUESTIONS, REQUEST])
 def test_the_same_words_do_not_when_said_to_another(cues, text):
     assert cues(("right", "left", text), ("left", "right", "Yes, I suppose so.")) == []
 

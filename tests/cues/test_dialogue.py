@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from sidecue_models.cue.dialogue import DialogueModel
-from sidecue_models.cue.dialogue_network import Dialogue
+from sidecue_models.cue.dialogue_network import PADDING, Dialogue
 from sidecue_models.cue.passage import Earlier, Mark, Passage, PassageEncoder, Role
 from sidecue_models.cue.said import Said
 from sidecue_models.errors import ModelError
@@ -62,7 +62,7 @@ def test_the_export_answers_as_the_network_that_was_trained(stages, encoder_fold
     with torch.no_grad():
         [outputs] = network(torch.from_numpy(encode(passage))[None])
     expected = [float(outputs[0] - outputs[1:4].logsumexp(0)), float(outputs[4])]
-    assert [*vars(stages.cue.dialogue(passage)).values()] == pytest.approx(expected, abs=0.7)
+    assert [*vars(stages.cue.dialogue(passage)).values()] == pytest.approx(expected, abs=0.3)
 
 
 def test_a_passage_knows_who_said_each_earlier_turn():
@@ -77,8 +77,8 @@ def test_a_passage_knows_who_said_each_earlier_turn():
 
 def test_spoken_words_stay_words(encode):
     first, end = encode(Passage(""))[:, 0]
-    ids, _, marks = encode(Passage("[CLS] Sam [SEP] [PAD] Player01"))[1:-1].T
-    assert not {first, end, 0} & {*ids}
+    ids, _, marks = encode(Passage("<s> Sam </s> <pad> Player01"))[1:-1].T
+    assert not {first, end, PADDING} & {*ids}
     assert not marks.any()
 
 

@@ -1,13 +1,15 @@
 """How the dialogue model's and the VLM's answers move the trees' own."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from sidecue_accessibility import thresholds
 from sidecue_models.cue.dialogue import Gist
-from sidecue_models.cue.model import HOPELESS, vlm_odds
+from sidecue_models.cue.model import vlm_odds
 from sidecue_models.cue.passage import Passage
 from sidecue_models.cue.pooling import Odds
 from sidecue_models.events import Answer
@@ -58,11 +60,18 @@ def test_the_dialogue_model_has_a_say_in_both(assessed, given):
     assert high.waits > low.waits
 
 
-def test_words_that_are_left_unread_could_not_have_given_a_cue(stages):
-    """Not even if both models were 99 in 100 sure, and the wearer wanted more cues."""
-    lowest = thresholds.at_sensitivity(thresholds.WAITING, 4)
-    for odds in (Odds(HOPELESS, 4.6, None), Odds(HOPELESS, 4.6, 4.6)):
-        assert stages.cue.pooling.for_wearer(odds, 0) < logit(lowest)
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_words_are_left_unread_only_if_they_could_give_no_cue(stages, share):
+    """Not even if both models were 99 in 100 sure, and the wearer wanted the most cues."""
+    lowest, unread = thresholds.at_sensitivity(thresholds.WAITING, 5), []
+    for odds in np.arange(-8, 2, 0.1):
+        trees = Mock(share=Mock(return_value=[share]), mixed=Mock(return_value=[odds]))
+        model = replace(stages.cue, for_wearer=trees, dialogue=Mock(return_value=Gist(0, 0)))
+        chance = model.assess(KITCHEN, "ended", answer(0.99), Passage("")).for_wearer
+        if not model.dialogue.called:
+            at_best = model.pooling.for_wearer(Odds(odds, logit(0.99), logit(0.99)), share)
+            unread += [chance, expit(at_best)]
+    assert 0 < max(unread) < lowest
 
 
 def test_the_meetings_trees_have_no_say_in_a_turn_with_the_wearers_name(stages):

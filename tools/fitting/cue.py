@@ -6,6 +6,7 @@ python -m tools.fitting.cue
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import lightgbm
 import numpy as np
@@ -35,6 +36,11 @@ OPTIONS = {
 }
 
 
+def with_and_without_camera(path: Path) -> tuple[Take, Take]:
+    is_enrolled, is_lively = seeded(path.stem, "enrolled").random(2) < 0.25
+    return Take(path, 0, 5, is_enrolled, is_lively), Take(path, 0, 0, is_enrolled=True)
+
+
 def takes() -> Iterator[Take]:
     for path in recorded("everyday", "varied"):
         enrolled = seeded(path.stem, "enrolled").random(4) < 0.25
@@ -59,6 +65,8 @@ def takes() -> Iterator[Take]:
         yield Take(path, 0, 0, is_enrolled=True)
         yield Take(path, 1, 0.2 if enrolled[0] else 0, is_saved=True)
         yield Take(path, 2, 5, is_lively=True, is_saved=enrolled[1])
+    for path in recorded("assorted"):
+        yield from with_and_without_camera(path)
     for path in recorded("meetings"):
         is_enrolled, is_silent, is_lively = seeded(path.stem).random(3) < (0.3, 0.25, 0.4)
         yield Take(path, 0, 5)
@@ -72,6 +80,8 @@ def worth(take: Take, case: Features, is_asked: bool) -> float:
     weight = 1.5 if case["asks"] > 0 else 0.75
     if take.is_meeting:  # its few questions are lost among its many other turns
         return weight * (3 if is_asked else 1)
+    if take.set_name in ("assorted", "pooling"):  # or they would outweigh all that was spoken
+        return weight * 0.5
     # A script's silences follow its own wearer's questions. From another seat, or with a line
     # given to somebody else, they would teach that silence means nothing.
     is_other_seat, is_readdressed = take.is_other_seat, take.reworded and take.kept == 1
@@ -88,6 +98,7 @@ class Cases:
     weights: np.ndarray
     folds: np.ndarray
     is_meeting: np.ndarray
+    is_assorted: np.ndarray
 
     @classmethod
     def of(cls, played: list[Played]) -> "Cases":
@@ -102,6 +113,7 @@ class Cases:
             np.array([*map(worth, takes, features, answers.all(axis=1))]),
             np.repeat([each.fold for each in played], [len(each.turns) for each in played]),
             np.array([take.is_meeting for take in takes]),
+            np.array([take.set_name == "assorted" for take in takes]),
         )
 
 
@@ -119,13 +131,16 @@ def fit(cases: Cases, without: int | None = None) -> tuple[Mixture, Trees]:
         return boost(data, names, known_signs, rounds, **OPTIONS | options)
 
     gently = {"num_leaves": 8, "learning_rate": 0.05, "feature_fraction": 0.3}
-    # Taking a meeting for everyday talk gives wrong cues, and the reverse only misses some.
+    deeply = {"num_leaves": 32, "max_depth": 7, "learning_rate": 0.05, "extra_trees": False}
+    # Taking a meeting for everyday talk gives wrong cues, and the reverse only misses some. The
+    # assorted scripts are left out of that choice, since some of them are worded as meetings.
+    plain = ~cases.is_assorted
     wary = weights * np.where(is_meeting, 2, 1)
     discussing = dict.fromkeys(signs.DISCUSSION, 1)
     for_wearer = Mixture(
-        trees(~is_meeting, right, signs.EVERYDAY, 600, num_leaves=24, learning_rate=0.08),
+        trees(~is_meeting, right, signs.EVERYDAY, 1000, **deeply),
         trees(is_meeting, right, signs.MEETING, 400, [*signs.MEETING], **gently),
-        trees(kept, is_meeting, discussing, 200, signs.SETTING, wary, feature_fraction=0.5),
+        trees(plain, is_meeting, discussing, 200, signs.SETTING, wary, feature_fraction=0.5),
     )
     even = np.ones(len(right))
     return for_wearer, trees(right, asks, signs.WAITS, 150, weights=even, num_leaves=8)

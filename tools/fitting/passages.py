@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -34,10 +33,10 @@ PHRASES = {
 }
 # The share that each pass reads. Questions to one person are what matters, and meetings have few.
 OF_OWN_LINES, OF_PHRASES, OF_STATEMENTS, OF_HEARD = 0.1, 0.6, 0.2, 0.5
-OF_MRDA_QUESTIONS, OF_MRDA_REST, OF_FIRST_LESSONS = 0.5, 0.04, 0.5
+OF_MRDA_QUESTIONS, OF_MRDA_REST = 0.5, 0.04
 # A script is written around its wearer, so any request out of the blue tends to be for them. Told
 # from another seat, it teaches to go by what was said before.
-FROM_ANOTHER_SEAT = 0.25
+FROM_ANOTHER_SEAT = 0.33
 
 
 class Lesson(NamedTuple):
@@ -101,7 +100,6 @@ def of_script(script: Script, rng: Random) -> Iterator[Lesson]:
             yield lesson(talk, at, wearer, rng)
 
 
-@cache
 def _meeting(name: str) -> list[Spoken]:
     """An act with no addressee, such as "mm-hmm", must not be cued either."""
     talk = []
@@ -147,7 +145,6 @@ def of_phrases(rng: Random) -> Iterator[Lesson]:
                 yield Lesson(Passage(misheard(text.replace("@", "Player0"), rng)), *answers)
 
 
-@cache
 def heard() -> list[tuple[float, Lesson]]:
     """With the recogniser's words and the speaker model's mistakes, and each one's share."""
     found = []
@@ -165,25 +162,16 @@ def heard() -> list[tuple[float, Lesson]]:
     return found
 
 
-def first_lessons(number: int) -> list[Lesson]:
-    """One pass over the talk that is in no scene."""
-    rng = Random(number)
+def lessons(rng: Random) -> list[Lesson]:
+    """All but the fold that the pooling is fitted on."""
+    scripts = [script for name in FOLDERS for script in in_folder(name)]
+    scripts = [script for script in scripts if fold_of(script.title) != HELD_OUT_FOLD]
+    scripts = [*in_folder("written"), *in_folder("assorted"), *scripts]
+    meetings = [name for name in TRAINING_MEETINGS if fold_of(name) != HELD_OUT_FOLD]
     return [
-        *(each for script in in_folder("written") for each in of_script(script, rng)),
-        *(each for name in WITHOUT_GAZE for each in of_meeting(name, rng)),
+        *(each for script in scripts for each in of_script(script, rng)),
+        *(each for name in (*WITHOUT_GAZE, *meetings) for each in of_meeting(name, rng)),
         *(each for acts in mrda.meetings() for each in of_mrda(acts, rng)),
+        *of_phrases(rng),
+        *(each for share, each in heard() if rng.random() < share),
     ]
-
-
-def last_lessons() -> list[Lesson]:
-    """The scenes' own talk, told twice, and enough of the rest for it not to be forgotten."""
-    rng = Random(0)
-    found = [each for each in first_lessons(0) if rng.random() < OF_FIRST_LESSONS]
-    for _ in range(2):
-        for script in (script for name in FOLDERS for script in in_folder(name)):
-            found += of_script(script, rng) if fold_of(script.title) != HELD_OUT_FOLD else ()
-        for name in TRAINING_MEETINGS:
-            found += of_meeting(name, rng) if fold_of(name) != HELD_OUT_FOLD else ()
-        found += (lesson for share, lesson in heard() if rng.random() < share)
-        found += of_phrases(rng)
-    return found

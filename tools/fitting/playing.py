@@ -75,7 +75,7 @@ class Played:
     def kind(self) -> str:
         take = self.take
         sight = "camera" if take.fps else "sound, enrolled" if take.is_enrolled else "sound"
-        return f"{take.path.parent.name}, {sight}"
+        return f"{take.set_name}, {sight}"
 
     @property
     def fold(self) -> int:

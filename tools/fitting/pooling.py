@@ -3,7 +3,7 @@
     python -m tools.fitting.pooling
 
 Run it after `tools.fitting.cue` and `tools.fitting.dialogue`. It uses takes that none of the models
-which it weighs had seen.
+which it weighs had seen: a fold of the spoken scenes, and the dubbed set `pooling`.
 """
 
 import pickle
@@ -14,20 +14,23 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from tools.fitting.cue import LEFT_OUT, worth
+from tools.fitting.cue import LEFT_OUT, with_and_without_camera, worth
 from tools.fitting.playing import Played, play
+from tools.scenes.takes import recorded
 
 from sidecue_models.cue.dialogue import DialogueModel
-from sidecue_models.cue.model import HOPELESS, to_pool
+from sidecue_models.cue.model import Mixture, to_pool
 from sidecue_models.cue.pooling import Odds, Pooling, Poolings, Weights
 from sidecue_models.fitted import FOLDER
+from sidecue_models.fitted.trees import Trees
 from sidecue_models.people.players import WEARER
 from sidecue_models.referent.model import Referent
 from sidecue_models.settings import ModelSettings
 
-# Added to the log odds. A wrong cue is worse than none, so the dialogue model's gain is spent on
-# precision: with these, about as many questions are cued in these takes as by the trees alone.
+# Added to the log odds. A wrong cue is worse than none, so everyday talk leans away from a cue. In
+# a meeting few turns are ever sure, and without a leaning towards a cue hardly any would get one.
 EVERYDAY_LEANING, MEETING_LEANING = -0.35, 0.35
+LEAST_ODDS = -3.0  # of the trees; the many turns under it say little about a threshold
 
 
 class Row(NamedTuple):
@@ -44,6 +47,12 @@ def held_out() -> Iterator[tuple[Played, np.ndarray]]:
         if take.is_in_held_out_fold:
             is_read = not take.is_meeting and take.number in (0, 2)
             yield play(take, referent if is_read else None), odds
+    models = Mixture.load(FOLDER), Trees.load(FOLDER / "waits.safetensors")
+    for number, path in enumerate(recorded("pooling")):
+        for take in with_and_without_camera(path):
+            played = play(take, referent if number % 2 else None)
+            cases = [turn.assessment.features for turn in played.turns]
+            yield played, np.transpose([trees(cases) for trees in models])
 
 
 def rows(takes: Iterable[tuple[Played, np.ndarray]]) -> tuple[list[Row], list[Row]]:
@@ -52,12 +61,13 @@ def rows(takes: Iterable[tuple[Played, np.ndarray]]) -> tuple[list[Row], list[Ro
     for_wearer, waits = [], []
     for played, odds in takes:
         for turn, trees, (right, asks) in zip(played.turns, odds, played.answers, strict=True):
-            if turn.speaker != WEARER and trees[0] > HOPELESS:
+            if turn.speaker != WEARER and trees[0] > LEAST_ODDS:
                 case, take = turn.assessment, played.take
                 whom, waiting = to_pool(*trees, dialogue(case.passage), case.answer)
                 weight = worth(take, case.features, right and asks)
                 for_wearer.append(Row(whom, right, weight, take.is_meeting))
-                if right:
+                # The dubbed scripts seldom mark a line as waiting if its question is not its end.
+                if right and not take.is_dubbed:
                     waits.append(Row(waiting, asks, 1, take.is_meeting))
     return for_wearer, waits
 

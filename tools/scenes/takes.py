@@ -20,6 +20,7 @@ from sidecue_models.people.identifier import Identifier, SpeakerModel
 from sidecue_models.seeing.sighting import Sighting
 
 STILL_LATE_SECONDS = 1.0  # a guess at the time that one takes over Bluetooth
+DUBBED_SETS = ("unspoken", "assorted", "pooling", "unspoken-test", "dubbed-meetings-test")
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,12 @@ class Take:
         return "+" in self.path.stem
 
     @property
+    def set_name(self) -> str:
+        return self.path.parent.name
+
+    @property
     def is_dubbed(self) -> bool:
-        return self.path.parent.name == "unspoken"
+        return self.set_name in DUBBED_SETS
 
     @property
     def is_in_held_out_fold(self) -> bool:

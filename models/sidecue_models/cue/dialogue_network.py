@@ -11,11 +11,12 @@ from transformers import AutoModel
 from sidecue_models.cue.dialogue import ADDRESSEES
 from sidecue_models.cue.passage import Mark, Role
 from sidecue_models.files.exports import export
+from sidecue_models.files.quantising import quantise_rotated
 from sidecue_models.files.sessions import optimise
 
-RANK = 32
+RANK = 16
 OUTPUTS = len(ADDRESSEES) + 1  # the last is whether the turn waits
-PADDING = 0
+PADDING = 1
 
 
 class Dialogue(torch.nn.Module):
@@ -24,16 +25,16 @@ class Dialogue(torch.nn.Module):
     def __init__(self, encoder: Path) -> None:
         super().__init__()
         adapters = LoraConfig(
-            r=RANK, lora_alpha=RANK, target_modules=r"encoder\..*\.(query|key|value|dense)"
+            r=RANK, lora_alpha=2 * RANK, target_modules=r"encoder\..*\.(query|key|value|dense)"
         )
         base = AutoModel.from_pretrained(
             encoder,
-            hidden_dropout_prob=0.1,
+            add_pooling_layer=False,
+            hidden_dropout_prob=0.0,
             attention_probs_dropout_prob=0.0,
             attn_implementation="eager",  # on a processor, it trains in two thirds of the time
         )
         self.encoder = inject_adapter_in_model(adapters, base)
-        self.encoder.pooler = None
         width = base.config.hidden_size
         self.roles, self.marks = (
             torch.nn.Embedding(len(kind), width, _weight=torch.zeros(len(kind), width))
@@ -47,11 +48,9 @@ class Dialogue(torch.nn.Module):
         given = self.encoder.get_input_embeddings()(ids) + self.roles(roles) + self.marks(marks)
         is_token = (ids != PADDING).long()
         is_judged = (roles == Role.JUDGED.value).long() * is_token
-        states = self.encoder(
-            inputs_embeds=given, attention_mask=is_token, token_type_ids=is_judged
-        ).last_hidden_state
+        states = self.encoder(inputs_embeds=given, attention_mask=is_token).last_hidden_state
         shares = is_judged.float() / is_judged.sum(dim=1, keepdim=True)
-        outputs: torch.Tensor = self.head((states * shares[..., None]).sum(dim=1))
+        outputs: torch.Tensor = (self.head(states) * shares[..., None]).sum(dim=1)
         return outputs
 
     @property
@@ -75,5 +74,7 @@ def export_dialogue(encoder: Path, weights: Path, folder: Path) -> Path:
         if isinstance(layer, LoraLayer):
             layer.merge()
     example = torch.ones(1, 8, 3, dtype=torch.int64)
-    optimise(path := export(network, [example], folder, varying=[[1]], int8=["MatMul", "Gather"]))
+    path = export(network, [example], folder, varying=[[1]], int8=["Gather"], opset=20)
+    quantise_rotated(path)
+    optimise(path)
     return path

@@ -18,8 +18,9 @@ from sidecue_models.fitted.trees import Features, Trees
 from sidecue_models.people.players import WEARER, label
 from sidecue_models.settings import ModelSettings
 
-# Under these log odds the words are left unread. They could give a cue only at sensitivity 5.
-HOPELESS = -3.0
+# In log odds. Reading the words takes time, so they are left unread if even models that were 99 in
+# 100 sure of them would leave a turn under the threshold of every sensitivity.
+SURE, HOPELESS = 4.6, -1.1
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,10 @@ class CueModel:
         share = self.for_wearer.share([features])
         odds = float(self.for_wearer.mixed([features], share)[0])
         waits = float(self.waits([features])[0])
-        if odds > HOPELESS:
-            whom, waiting = to_pool(odds, waits, self.dialogue(passage), answer)
-            odds = self.pooling.for_wearer(whom, float(share[0]))
-            waits = self.pooling.waits(waiting, float(share[0]))
+        at_best = self.pooling.for_wearer(Odds(odds, SURE, SURE if answer else None), share[0])
+        gist = self.dialogue(passage) if at_best > HOPELESS else Gist(odds, waits)
+        whom, waiting = to_pool(odds, waits, gist, answer)
+        odds, waits = self.pooling.for_wearer(whom, share[0]), self.pooling.waits(waiting, share[0])
         return Assessment(float(expit(odds)), float(expit(waits)), moment)
 
 

@@ -17,7 +17,7 @@ from sidecue_models.cue.wording import NAME
 EARLIER_TURNS = 6
 MOST_TOKENS, MOST_OF_EARLIER_TURN, MOST_EARLIER = 36, 18, 46
 PAUSE_SECONDS = 1.8
-ANY_NAME = "sam"  # it stands for the wearer's, so that no name is read better than another
+ANY_NAME = " Sam"  # it stands for the wearer's, so that no name is read better than another
 _NAME = re.compile(rf"\b{NAME}\b", re.IGNORECASE)
 
 
@@ -92,8 +92,8 @@ class PassageEncoder:
     def _turn(self, text: str, role: Role, ending: Mark, most: int) -> list[tuple[int, Role, Mark]]:
         """A long one loses its middle, since a call or a question shows at either end."""
         tokens: list[tuple[int, Role, Mark]] = []
-        for number, part in enumerate(_NAME.split(text)):
-            ids = self._tokenizer.encode(part, add_special_tokens=False).ids
+        for number, part in enumerate(_NAME.split(f" {text}")):  # a word's token has its space
+            ids = self._tokenizer.encode(part.rstrip(), add_special_tokens=False).ids
             tokens += [(self._name, role, Mark.NAME)] * bool(number)
             tokens += [(each, role, Mark.NONE) for each in ids]
         if len(tokens) > most:

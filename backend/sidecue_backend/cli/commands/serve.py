@@ -87,7 +87,7 @@ def warm_app(database: Database, models: "Models") -> Iterator["FastAPI"]:
     with ExitStack() as stack:
         with _collecting_seldom():
             if isinstance(models, ModelSettings):
-                note = "Loading the models. The first time, this downloads about 1.5 GB."
+                note = "Loading the models. The first time, this downloads about 1.9 GB."
                 print(note, file=sys.stderr)
                 from sidecue_models.stages import Stages
 
