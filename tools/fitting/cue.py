@@ -134,13 +134,13 @@ def fit(cases: Cases, without: int | None = None) -> tuple[Mixture, Trees]:
     deeply = {"num_leaves": 32, "max_depth": 7, "learning_rate": 0.05, "extra_trees": False}
     # Taking a meeting for everyday talk gives wrong cues, and the reverse only misses some. The
     # assorted scripts are left out of that choice, since some of them are worded as meetings.
-    plain = ~cases.is_assorted
+    clear = ~cases.is_assorted
     wary = weights * np.where(is_meeting, 2, 1)
     discussing = dict.fromkeys(signs.DISCUSSION, 1)
     for_wearer = Mixture(
         trees(~is_meeting, right, signs.EVERYDAY, 1000, **deeply),
         trees(is_meeting, right, signs.MEETING, 400, [*signs.MEETING], **gently),
-        trees(plain, is_meeting, discussing, 200, signs.SETTING, wary, feature_fraction=0.5),
+        trees(clear, is_meeting, discussing, 200, signs.SETTING, wary, feature_fraction=0.5),
     )
     even = np.ones(len(right))
     return for_wearer, trees(right, asks, signs.WAITS, 150, weights=even, num_leaves=8)
