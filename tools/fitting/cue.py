@@ -146,15 +146,16 @@ def fit(cases: Cases, without: int | None = None) -> tuple[Mixture, Trees]:
     return for_wearer, trees(right, asks, signs.WAITS, 150, weights=even, num_leaves=8)
 
 
+def log_odds(played: Played, models: tuple[Mixture, Trees]) -> np.ndarray:
+    """(turn, 2), for the two questions."""
+    cases = [turn.assessment.features for turn in played.turns]
+    return np.transpose([trees(cases) for trees in models])
+
+
 def left_out(played: list[Played], cases: Cases) -> list[np.ndarray]:
     """For each take, the (turn, 2) log odds by trees that were fitted without its source."""
     models = [fit(cases, fold) for fold in range(FOLDS)]
-    return [
-        np.transpose(
-            [trees([t.assessment.features for t in each.turns]) for trees in models[each.fold]]
-        )
-        for each in played
-    ]
+    return [log_odds(each, models[each.fold]) for each in played]
 
 
 def report(played: list[Played], odds: list[np.ndarray]) -> None:

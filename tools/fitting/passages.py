@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -100,6 +101,7 @@ def of_script(script: Script, rng: Random) -> Iterator[Lesson]:
             yield lesson(talk, at, wearer, rng)
 
 
+@cache
 def _meeting(name: str) -> list[Spoken]:
     """An act with no addressee, such as "mm-hmm", must not be cued either."""
     talk = []
@@ -145,6 +147,7 @@ def of_phrases(rng: Random) -> Iterator[Lesson]:
                 yield Lesson(Passage(misheard(text.replace("@", "Player0"), rng)), *answers)
 
 
+@cache
 def heard() -> list[tuple[float, Lesson]]:
     """With the recogniser's words and the speaker model's mistakes, and each one's share."""
     found = []

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from tools.fitting.cue import LEFT_OUT, with_and_without_camera, worth
+from tools.fitting.cue import LEFT_OUT, log_odds, with_and_without_camera, worth
 from tools.fitting.playing import Played, play
 from tools.scenes.takes import recorded
 
@@ -51,8 +51,7 @@ def held_out() -> Iterator[tuple[Played, np.ndarray]]:
     for number, path in enumerate(recorded("pooling")):
         for take in with_and_without_camera(path):
             played = play(take, referent if number % 2 else None)
-            cases = [turn.assessment.features for turn in played.turns]
-            yield played, np.transpose([trees(cases) for trees in models])
+            yield played, log_odds(played, models)
 
 
 def rows(takes: Iterable[tuple[Played, np.ndarray]]) -> tuple[list[Row], list[Row]]:
