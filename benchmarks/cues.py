@@ -24,6 +24,7 @@ from sidecue_models.referent.model import Referent
 from sidecue_models.settings import ModelSettings
 
 LONG_TURN_SECONDS = 3
+ANSWER_SECONDS = 1.5  # a wearer who begins to speak so soon after a question has noticed it
 ALONE = {"is_saved": True, "is_pair": True, "is_silent": True}
 ENROLLED = {"The same, no camera, enrolled": {"fps": 0, "is_enrolled": True}}
 NO_CAMERA = {
@@ -57,6 +58,18 @@ def counts(scene: Scene) -> list[int]:
     return [n for share, whole in pairs for n in (round((share or 0) * whole), whole)]
 
 
+def unanswered(scene: Scene) -> Scene:
+    """The same, where only those count as questions that the wearer did not answer at once."""
+    truth, messages = scene
+    replies = [turn["start"] for turn in truth["turns"] if turn["speaker"] == "wearer"]
+
+    def is_answered(turn: dict) -> bool:
+        return any(turn["start"] < at < turn["end"] + ANSWER_SECONDS for at in replies)
+
+    turns = [turn | {"act": "inf"} if is_answered(turn) else turn for turn in truth["turns"]]
+    return truth | {"turns": turns}, messages
+
+
 def share(by_scene: np.ndarray) -> str:
     low, high = interval(by_scene)
     part, whole = by_scene.sum(axis=0)
@@ -81,6 +94,7 @@ def report(title: str, heard: list[Heard]) -> None:
     print(title, f"({sum(truth['seconds'] for truth, _ in scenes) / 60:.0f} minutes)")
     print(f"  cues that were right: {share(table[:, :2])}")
     print(f"  questions cued:       {share(table[:, 2:])}")
+    print(f"  of those unanswered:  {share(np.array([counts(unanswered(s))[2:] for s in scenes]))}")
     print(f"  on {len(early)} long turns, the median cue led by {np.median(early or [0]):.2f} s")
     for name in ("false_cues_per_hour", "speaker_accuracy", "cue_speaker_accuracy", "delay_p50"):
         print(f"  {name}: {figures[name]}")
