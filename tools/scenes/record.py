@@ -63,12 +63,12 @@ def retaken(heard: Iterable[trace.Record], sound: Samples, voices: VoiceEncoder)
         yield record
 
 
-def save(stem: Path, scene: Scene, records: Iterable[trace.Record]) -> None:
+def save(stem: Path, scene: Scene, records: Iterable[trace.Record], is_dubbed: bool) -> None:
     header = trace.Header(names=scene.names)
     with trace.writing(stem.with_suffix(trace.SUFFIX), header) as write:
         for record in records:
             write(record)
-    stem.with_suffix(".json").write_text(json.dumps(truth_of(scene)))
+    stem.with_suffix(".json").write_text(json.dumps(truth_of(scene) | {"is_dubbed": is_dubbed}))
 
 
 def truth_of(scene: Scene) -> dict:
@@ -96,7 +96,7 @@ def main(name: str) -> None:
     def record(entry: Entry) -> None:
         scene = entry.scene()
         if entry.is_dubbed:
-            save(folder / entry.title, scene, Dubbing(scene).heard())
+            save(folder / entry.title, scene, Dubbing(scene).heard(), is_dubbed=True)
             return
         names = WearerNames(scene.names if entry.is_read else [])
         listener = Listener(segmenter, voices, whisper if entry.is_read else Sentences(), names)
@@ -106,7 +106,7 @@ def main(name: str) -> None:
             with closing(Detectors(settings)) as detectors:
                 seen = watched(scene, sound, entry.faces, is_lively(entry.title), detectors)
                 heard = list(in_order(seen, heard))
-        save(folder / entry.title, scene, heard)
+        save(folder / entry.title, scene, heard, is_dubbed=False)
 
     def record_other_seats(entry: Entry) -> None:
         scene, heard = entry.scene(), [*trace.read_records(folder / f"{entry.title}{trace.SUFFIX}")]
@@ -116,7 +116,7 @@ def main(name: str) -> None:
                 again = Dubbing(other).heard()
             else:
                 again = retaken(heard, sound_of(entry, other, take), voices)
-            save(folder / f"{entry.title}+{take}", other, again)
+            save(folder / f"{entry.title}+{take}", other, again, entry.is_dubbed)
 
     for entry in entries(name):
         with suppress(Timeout), FileLock(folder / f"{entry.title}.lock", timeout=0):

@@ -20,7 +20,6 @@ from sidecue_models.people.identifier import Identifier, SpeakerModel
 from sidecue_models.seeing.sighting import Sighting
 
 STILL_LATE_SECONDS = 1.0  # a guess at the time that one takes over Bluetooth
-DUBBED_SETS = ("unspoken", "assorted", "pooling", "unspoken-test", "dubbed-meetings-test")
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Take:
 
     @property
     def is_dubbed(self) -> bool:
-        return self.set_name in DUBBED_SETS
+        return self.truth.get("is_dubbed", False)
 
     @property
     def is_in_held_out_fold(self) -> bool:
