@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from sidecue_models.cue.context import Context
 from sidecue_models.cue.model import CueModel
-from sidecue_models.cue.passage import Transcript
 from sidecue_models.cue.said import Said
 from sidecue_models.events import (
     Answer,
@@ -65,7 +64,6 @@ class Interpreter:
         self._directory, self._lookback = identifier.directory, SightingBuffer()
         self.asker = LiveReferent(referent, self._lookback, self._directory) if referent else None
         self._cue, self._context = cue, Context(cue.wording, self._lookback) if cue else None
-        self._transcript = Transcript()
         self._record = recorder or (lambda _: None)
         self._unanswered: _Unanswered | None = None
         self._has_paused = False
@@ -196,9 +194,10 @@ class Interpreter:
             "under way": moment == "under way",
             "silence": turn.heard_at - turn.end if moment == "unanswered" else 0.0,
         }
+        passage = self._context.passage(said, moment == "under way")
         if moment == "ended":
             self._context.add(said, features)
-        return self._cue.assess(features, moment, answer, self._transcript.passage(said, moment))
+        return self._cue.assess(features, moment, answer, passage)
 
     def _place_of(self, speaker: int | None, now: float) -> float | None:
         person = self._directory.find(speaker)

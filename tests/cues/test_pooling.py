@@ -10,11 +10,10 @@ from scipy.special import expit, logit
 from sidecue_accessibility import thresholds
 from sidecue_models.cue.dialogue import Gist
 from sidecue_models.cue.model import vlm_odds
-from sidecue_models.cue.passage import Line, Passage
+from sidecue_models.cue.passage import Passage
 from sidecue_models.cue.pooling import Odds
 from sidecue_models.events import Answer
 
-PASSAGE = Passage((Line(1, ""),))
 KITCHEN = {"busy": 0.2, "overlap share": 0, "names in remark": 1, "names": 1, "calls": 2}
 MEETING = {"opener share so far": 0.6, "unfinished share so far": 0.3, "voices": 3, "people": 3}
 MEETING |= {"discussion so far": 1, "discussion lately": 1, "discussion evidence": 3}
@@ -29,7 +28,7 @@ def answer(to_wearer, nobody=-20, **traits):
 def assessed(stages):
     def assess(given, for_wearer=0, waits=0):
         model = replace(stages.cue, dialogue=lambda _: Gist(for_wearer, waits))
-        return model.assess(KITCHEN, "ended", given, PASSAGE)
+        return model.assess(KITCHEN, "ended", given, Passage(""))
 
     return assess
 
@@ -68,7 +67,7 @@ def test_words_are_left_unread_only_if_they_could_give_no_cue(stages, share):
     for odds in np.arange(-8, 2, 0.1):
         trees = Mock(share=Mock(return_value=[share]), mixed=Mock(return_value=[odds]))
         model = replace(stages.cue, for_wearer=trees, dialogue=Mock(return_value=Gist(0, 0)))
-        chance = model.assess(KITCHEN, "ended", answer(0.99), PASSAGE).for_wearer
+        chance = model.assess(KITCHEN, "ended", answer(0.99), Passage("")).for_wearer
         if not model.dialogue.called:
             at_best = model.pooling.for_wearer(Odds(odds, logit(0.99), logit(0.99)), share)
             unread += [chance, expit(at_best)]

@@ -8,6 +8,7 @@ which it weighs had seen: a fold of the spoken scenes, and the dubbed set `pooli
 
 import pickle
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def held_out() -> Iterator[tuple[Played, np.ndarray]]:
 
 def rows(takes: Iterable[tuple[Played, np.ndarray]]) -> tuple[list[Row], list[Row]]:
     """For the two questions."""
-    dialogue = DialogueModel(ModelSettings(), FOLDER / "dialogue.safetensors")
+    dialogue = cache(DialogueModel(ModelSettings(), FOLDER / "dialogue.safetensors"))
     for_wearer, waits = [], []
     for played, odds in takes:
         for turn, trees, (right, asks) in zip(played.turns, odds, played.answers, strict=True):

@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from statistics import fmean
 
 from sidecue_models.cue.gaze_features import gaze_features, turn_towards
+from sidecue_models.cue.passage import Passage
 from sidecue_models.cue.said import RUNS_ON_SECONDS, Said
 from sidecue_models.cue.setting_features import discussion_features, setting_features
 from sidecue_models.cue.wording import NAME, Wording, tokens
@@ -32,6 +33,9 @@ class Context:
 
     def add(self, said: Said, features: Features) -> None:
         self._past.append(replace(said, features=features))
+
+    def passage(self, said: Said, is_under_way: bool) -> Passage:
+        return Passage.of(said, [t for t in self._past if t.start < said.start], is_under_way)
 
     def features(self, said: Said, now: float, people: int, knows_wearer: bool) -> Features:
         """`people` counts the others who are present."""

@@ -5,18 +5,17 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sidecue_models.files.cache import build_once
 from sidecue_models.files.child_process import in_child_process
-from sidecue_models.files.sessions import run, session
+from sidecue_models.files.sessions import session
 
 
 class OnnxModel:
-    """Any number of threads may call it at once."""
+    """One input and one output. Any number of threads may call it at once."""
 
     def __init__(self, path: Path) -> None:
         self._session = session(path)
@@ -36,14 +35,7 @@ class OnnxModel:
         name = f"hearing-{hashlib.sha256(content + variant.encode()).hexdigest()[:16]}.onnx"
         return cls(build_once(cache / "onnx" / name, build))
 
-    @property
-    def input_shapes(self) -> list[Any]:
-        return [each.shape for each in self._session.get_inputs()]
-
-    def run(self, *inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
-        return run(self._session, *inputs)
-
-    def __call__(self, given: NDArray[np.float32]) -> NDArray[np.float32]:
-        """For a model with one input and one output."""
+    def __call__(self, given: NDArray[np.float32 | np.int64]) -> NDArray[np.float32]:
         name = self._session.get_inputs()[0].name
-        return np.asarray(self._session.run(None, {name: given.astype(np.float32)})[0])
+        typed = given if given.dtype == np.int64 else given.astype(np.float32)
+        return np.asarray(self._session.run(None, {name: typed})[0])
