@@ -23,7 +23,7 @@ def look_of(picture: Image.Image, face: Face) -> Look:
     look = np.full((len(REGIONS), len(RANGES), BINS), np.nan)
     for r, region in enumerate(REGIONS):
         corners = np.clip(corner + size * np.reshape(region, (2, 2)), 0, 1) * picture.size
-        left, top, right, bottom = corners.ravel().astype(int)
+        left, top, right, bottom = map(int, corners.flat)  # Pillow refuses NumPy's integers
         if right - left < 3 or bottom - top < 3:
             continue
         patch = picture.crop((left, top, right, bottom)).resize((16, 16)).convert("YCbCr")

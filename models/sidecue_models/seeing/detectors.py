@@ -114,7 +114,7 @@ class Detectors:
         width, height = right - left, bottom - top
         corner = np.maximum((left - 1.3 * width, top - 0.7 * height), 0)
         size = np.minimum((right + 1.3 * width, bottom + 2.8 * height), 1) - corner
-        x0, y0, x1, y1 = (np.array([corner, corner + size]) * picture.size).ravel().astype(int)
+        x0, y0, x1, y1 = map(int, (np.array([corner, corner + size]) * picture.size).flat)
         if x1 <= x0 or y1 <= y0:
             return {}
         with self._lock, nullcontext() if self._has_posed else _native_log_muted():

@@ -51,8 +51,8 @@ class _Landmarker:
     def _run(self, picture: Image.Image, affine: Points) -> list[Points]:
         """The flat outputs, for the pixels that `affine` (2, 3) maps the model's input to."""
         corners = affine @ [[0, 0, self._side, self._side], [0, self._side] * 2, [1] * 4]
-        x0, y0 = np.clip(corners.min(axis=1) - 1, 0, np.subtract(picture.size, 1)).astype(int)
-        x1, y1 = np.clip(corners.max(axis=1) + 2, 1, picture.size).astype(int)
+        x0, y0 = map(int, np.clip(corners.min(axis=1) - 1, 0, np.subtract(picture.size, 1)))
+        x1, y1 = map(int, np.clip(corners.max(axis=1) + 2, 1, picture.size))
         to_part = affine.copy()  # OpenCV counts from the middle of a pixel
         to_part[:, 2] += affine[:, :2].sum(axis=1) / 2 - (x0 + 0.5, y0 + 0.5)
         pixels = cv2.warpAffine(
