@@ -3,7 +3,7 @@
 # requires-python = ">=3.11,<3.14"
 # dependencies = [
 #     "anny==0.6.2",
-#     "av>=14",
+#     "av>=14,<19",
 #     "huggingface-hub>=0.34",
 #     "moderngl>=5.12,<6",
 #     "numpy>=2.1",
