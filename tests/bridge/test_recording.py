@@ -67,7 +67,8 @@ def test_a_quiet_recording_is_read_under_any_name(tmp_path, name):
 
 def test_a_recording_is_read_although_its_tags_are_not_utf8(tmp_path):
     path = write_recording(tmp_path / "a.wav", talk(1, (0, 1), 1))
-    assert b"Lavf" in (content := path.read_bytes())  # the tag that names the encoder
+    content = path.read_bytes()
+    assert b"Lavf" in content  # the tag that names the encoder
     path.write_bytes(content.replace(b"Lavf", "Café".encode("latin-1")))
     assert loud_span(path) == pytest.approx((1, 2), abs=0.05)
 
