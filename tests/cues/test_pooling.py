@@ -15,7 +15,6 @@ from sidecue_models.cue.pooling import Odds
 from sidecue_models.events import Answer
 
 KITCHEN = {"busy": 0.2, "overlap share": 0, "names in remark": 1, "names": 1, "calls": 2}
-FILMED = {"frames": 10, "speaker seen": 1, "people": 2}
 MEETING = {"opener share so far": 0.6, "unfinished share so far": 0.3, "voices": 3, "people": 3}
 MEETING |= {"discussion so far": 1, "discussion lately": 1, "discussion evidence": 3}
 
@@ -73,37 +72,6 @@ def test_words_are_left_unread_only_if_they_could_give_no_cue(stages, share):
             at_best = model.pooling.for_wearer(Odds(odds, logit(0.99), logit(0.99)), share)
             unread += [chance, expit(at_best)]
     assert 0 < max(unread) < lowest
-
-
-def correction(stages, features, odds=0):
-    return stages.cue.correction(FILMED | features, odds, Gist(0, 2))
-
-
-def test_the_correction_favours_a_speaker_who_faces_the_wearer(stages):
-    facing = {f"yaw to others {part}": 0 for part in ("during", "ending")} | {"turned to other": 0}
-    turned = dict.fromkeys(facing, 30)
-    assert correction(stages, facing) > correction(stages, turned) + 0.3
-
-
-@pytest.mark.parametrize(
-    ("features", "odds"),
-    [({"frames": 0}, 0), ({"frames": 2}, 0), ({"names in remark": 1}, 0), ({}, -4)],
-    ids=["no camera", "stills", "the wearer's name", "hopeless"],
-)
-def test_turns_unlike_those_that_it_learnt_from_are_not_corrected(stages, features, odds):
-    assert correction(stages, {}) != 0
-    assert correction(stages, features, odds) == 0
-
-
-@pytest.mark.parametrize(("share", "moved"), [(0, 2), (0.5, 1), (1, 0)])
-def test_the_correction_fades_as_the_talk_grows_like_a_meeting(stages, share, moved):
-    trees = Mock(share=Mock(return_value=[share]), mixed=Mock(return_value=[0]))
-    model = replace(stages.cue, for_wearer=trees, dialogue=lambda _: Gist(0, 0))
-    plain, corrected = (
-        replace(model, correction=Mock(return_value=by)).assess(FILMED, "ended", None, Passage(""))
-        for by in (0, 2)
-    )
-    assert logit(corrected.for_wearer) - logit(plain.for_wearer) == pytest.approx(moved)
 
 
 def test_the_meetings_trees_have_no_say_in_a_turn_with_the_wearers_name(stages):

@@ -18,7 +18,6 @@ from tools.fitting.cue import LEFT_OUT, log_odds, with_and_without_camera, worth
 from tools.fitting.playing import Played, play
 from tools.scenes.takes import recorded
 
-from sidecue_models.cue.correction import LEAST_ODDS
 from sidecue_models.cue.dialogue import DialogueModel
 from sidecue_models.cue.model import Mixture, to_pool
 from sidecue_models.cue.pooling import Odds, Pooling, Poolings, Weights
@@ -31,6 +30,7 @@ from sidecue_models.settings import ModelSettings
 # Added to the log odds. A wrong cue is worse than none, so everyday talk leans away from a cue. In
 # a meeting few turns are ever sure, and without a leaning towards a cue hardly any would get one.
 EVERYDAY_LEANING, MEETING_LEANING = -0.35, 0.35
+LEAST_ODDS = -3.0  # of the trees; the many turns under it say little about a threshold
 
 
 class Row(NamedTuple):

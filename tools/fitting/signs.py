@@ -72,9 +72,3 @@ SETTING = (
     ),
     *("seconds", "remark seconds", "is followed", "overlapped", "words in remark", "ends"),
 )
-# The correction gives back what the pooling discounts, and takes off what both models have counted.
-COUNTED_TWICE = ("follows wearer", "answers wearer", "echoes wearer", "echoes other")
-CORRECTION = {name: sign for name, sign in EVERYDAY.items() if name not in COUNTED_TWICE}
-# Its scenes are dubbed, and so have no true sound.
-NOT_FOR_CORRECTION = (*ONLY_FOR_SETTING, *MANNER, "busy", "frames")
-NOT_FOR_CORRECTION += ("rise", "louder", "drier", "best lips", "overlapped")

@@ -138,7 +138,6 @@ SETS: dict[str, tuple[Callable[[], Iterator[Entry]], int]] = {
     "unspoken": (unspoken, 300),
     "assorted": (partial(unspoken, "assorted"), 1707),
     "pooling": (partial(unspoken, "pooling"), 220),
-    "ordinary": (partial(unspoken, "ordinary"), 768),
     "unspoken-test": (partial(unspoken, "unspoken-test"), 200),
     "meetings": (meetings, 54),
     "meetings-test": (whole_meetings, 4),

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from sidecue_models.cue.correction import Correction
 from sidecue_models.cue.dialogue import DialogueModel, Gist
 from sidecue_models.cue.passage import Passage
 from sidecue_models.cue.pooling import Odds, Poolings
@@ -57,7 +56,6 @@ class CueModel:
     waits: Trees
     dialogue: Callable[[Passage], Gist]
     pooling: Poolings
-    correction: Callable[[Features, float, Gist], float]
 
     @classmethod
     def load(cls, folder: Path = FOLDER, settings: ModelSettings | None = None) -> "CueModel":
@@ -67,7 +65,6 @@ class CueModel:
             Trees.load(folder / "waits.safetensors"),
             DialogueModel(settings or ModelSettings(), folder / "dialogue.safetensors"),
             Poolings.model_validate_json((folder / "pooling.json").read_bytes()),
-            Correction(Trees.load(folder / "correction.safetensors")),
         )
 
     def assess(
@@ -79,9 +76,8 @@ class CueModel:
         at_best = self.pooling.for_wearer(Odds(odds, SURE, SURE if answer else None), share[0])
         gist = self.dialogue(passage) if at_best > HOPELESS else Gist(odds, waits)
         whom, waiting = to_pool(odds, waits, gist, answer)
-        correction = (1 - share[0]) * self.correction(features, odds, gist)
         odds, waits = self.pooling.for_wearer(whom, share[0]), self.pooling.waits(waiting, share[0])
-        return Assessment(float(expit(odds + correction)), float(expit(waits)), moment)
+        return Assessment(float(expit(odds)), float(expit(waits)), moment)
 
 
 def to_pool(odds: float, waits: float, gist: Gist, answer: Answer | None) -> tuple[Odds, Odds]:
