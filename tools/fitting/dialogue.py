@@ -20,6 +20,7 @@ from sidecue_models.files.hub import model_folder
 from sidecue_models.fitted import FOLDER
 from sidecue_models.referent.loading import fastest_dtype
 from sidecue_models.settings import ModelSettings
+from sidecue_models.training.fit import save_checkpoint
 
 BATCH, SAVED_EVERY = 32, 100
 # For each pass: its highest learning rate, and the share that it reads of the turns that wait for
@@ -68,9 +69,7 @@ def train(network: Dialogue, steps: list[Batch], rate: float, checkpoint: Path) 
         losses.append(loss.item())
         if step % SAVED_EVERY == 0:
             print(f"{step} of {len(steps)}: loss {np.mean(losses[-SAVED_EVERY:]):.3f}", flush=True)
-            draft = checkpoint.with_suffix(".draft")
-            torch.save((step, network.own, optimiser.state_dict()), draft)
-            draft.replace(checkpoint)
+            save_checkpoint((step, network.own, optimiser.state_dict()), checkpoint)
 
 
 def main() -> None:

@@ -68,10 +68,15 @@ def fit(backbone: Backbone, base: str, packs: Sequence[Pack], out: Path, recipe:
                 "optimiser": optimiser.state_dict(),
                 "schedule": schedule.state_dict(),
             }
-            torch.save(state, draft := checkpoint.with_suffix(".draft"))
-            draft.replace(checkpoint)
+            save_checkpoint(state, checkpoint)
     model.eval().save_pretrained(str(out), save_embedding_layers=False)
     (out / "README.md").unlink(missing_ok=True)  # peft's empty template of a model card
+
+
+def save_checkpoint(state: object, path: Path) -> None:
+    """A run that is stopped while it saves keeps its last checkpoint."""
+    torch.save(state, draft := path.with_suffix(".draft"))
+    draft.replace(path)
 
 
 def _adapted(backbone: Backbone, recipe: Recipe) -> Any:
