@@ -37,7 +37,10 @@ ROWS = {
     "plain": {"Plain talk, name set, not enrolled": {"is_filmed": True}, **ENROLLED},
     "unspoken": {"Dubbed talk, name set, not enrolled": {"fps": 5}, **ENROLLED},
     "meetings": {"Whole IS1008 meetings": {}},
-    "dubbed-meetings": {"The same, with the true words and the true times of speech": {}},
+    "dubbed-meetings": {
+        "The same, with the true words and the true times of speech": {},
+        "The same, with exact head directions too": {"has_exact_heads": True},
+    },
 }
 Heard = tuple[dict, list[Event]]  # each of these two begins with the truth
 Scene = tuple[dict, list[dict]]

@@ -58,6 +58,20 @@ def measured() -> dict[Pose, list[Face | None]]:
     return pickle.loads(build_once(WORK / "faces.pickle", build).read_bytes())
 
 
+@cache
+def true_angles() -> dict[Pose, list[Face | None]]:
+    """The same, as if every face measured as the average one does, with no error."""
+
+    def exactly(face: Face, tilt: int, pan: int) -> Face:
+        yaw = np.interp(abs(pan), (0, 45, 90), (0, 38, 56))
+        return replace(face, yaw=float(-np.sign(pan) * yaw), pitch=tilt / 2)
+
+    return {
+        pose: [face and exactly(face, *pose[1:]) for face in faces]
+        for pose, faces in measured().items()
+    }
+
+
 def _frame(row: list, mouths: dict, opening: float, rng: np.random.Generator) -> Image.Image:
     view = np.full((HEIGHT, WIDTH, 3), 186, np.uint8)
     for photo, x in row:
@@ -82,13 +96,15 @@ def _shifted(face: Face, dx: float, **changes: float) -> Face:
 class _Actor:
     """Somebody who is `lifelike` turns their head less than the photographs do, never holds it
     quite still, has lips that follow the sound only loosely, and sometimes chews or smiles. The
-    same turn of the head measures more on some faces than on others, so everybody has a gain."""
+    same turn of the head measures more on some faces than on others, so everybody has a gain.
+    Somebody who `is_exact` turns straight to whomever they look at, and is measured truly."""
 
     seat: str
     person: str
     looks: list[tuple[float, float, str]]
     lifelike: bool
     rng: np.random.Generator
+    is_exact: bool = False
 
     def faces(self, times: np.ndarray, loudness: np.ndarray) -> Iterator[Face | None]:
         rng, count = self.rng, len(times)
@@ -103,8 +119,9 @@ class _Actor:
             opening *= rng.random() > 0.04  # a mask
         poses = [self._pose(at) for _, _, at in self.looks] + [self._pose("elsewhere")]
         pitches, own_level, eyes = [], 0.0, rng.normal(0, EYES_SPREAD, len(poses))
+        photographs = true_angles() if self.is_exact else measured()
         for i, look in enumerate(_current(self.looks, times)):
-            *closed, opened = measured().get(poses[look], [None] * len(OPENINGS))
+            *closed, opened = photographs.get(poses[look], [None] * len(OPENINGS))
             if (face := closed[rng.integers(len(closed))]) is None:
                 yield None
                 continue
@@ -132,6 +149,8 @@ class _Actor:
         else:
             pan, tilt = SCREEN_PAN[self.seat], rng.choice([0, 15])
         pan = round((pan + rng.normal(0, reenact.PAN_NOISE_DEGREES)) / 15) * 15
+        if self.is_exact and at in PAN[self.seat]:
+            return self.person, 0, PAN[self.seat][at]
         return self.person, int(tilt), int(np.clip(pan, -90, 90))
 
 
@@ -142,15 +161,21 @@ def _current(looks: list[tuple[float, float, str]], times: np.ndarray) -> np.nda
 
 
 def sightings(
-    truth: dict, gaze: Gaze, fps: float, lifelike: bool, rng: np.random.Generator
+    truth: dict,
+    gaze: Gaze,
+    fps: float,
+    lifelike: bool,
+    rng: np.random.Generator,
+    is_exact: bool = False,
 ) -> list[Sighting]:
     """A track's last digit is its seat's place in `truth["seats"]`. In a `lifelike` take some
     people come into view late, and the tracker takes some for new people after a gap."""
     times, seats = np.arange(0, truth["seconds"], 1 / fps), truth["seats"]
-    faces = [
-        list(_Actor(seat, person, gaze[seat], lifelike, rng).faces(times, truth["loudness"][seat]))
+    actors = [
+        _Actor(seat, person, gaze[seat], lifelike, rng, is_exact)
         for seat, person in zip(seats, rng.permutation(TRAINING_FACES).tolist(), strict=False)
     ]
+    faces = [list(actor.faces(times, truth["loudness"][actor.seat])) for actor in actors]
     late, lost = rng.uniform(0.1, 0.6, (2, len(seats))) * truth["seconds"]
     late[rng.random(len(seats)) > 0.25 * lifelike] = 0
     lost[rng.random(len(seats)) > 0.3 * lifelike] = np.inf

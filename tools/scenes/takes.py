@@ -37,6 +37,7 @@ class Take:
     is_pair: bool = False  # only the wearer and one companion are there
     kept: float = 1  # the share of the turns that are heard at all; those are given names
     is_saved: bool = False  # the wearer enrolled on another day, so they need not have spoken yet
+    has_exact_heads: bool = False  # they point straight at whoever is looked at
 
     @property
     def source(self) -> str:
@@ -120,7 +121,7 @@ class Take:
             manner = Manner.lively(rng) if self.is_lively else Manner()
             turns = [Turn(*(turn[field.name] for field in fields(Turn))) for turn in self.turns]
             gaze = truth["gaze"] or gaze_of(turns, truth["seats"], manner, rng)
-            seen = sightings(truth, gaze, self.fps, self.is_lively, rng)
+            seen = sightings(truth, gaze, self.fps, self.is_lively, rng, self.has_exact_heads)
         heard = (record for record in _records(self.path) if not isinstance(record, Sighting))
         if self.reworded is not None:
             worded = partial(rewording.with_words_of, self.turns)
