@@ -97,7 +97,8 @@ class _Actor:
     """Somebody who is `lifelike` turns their head less than the photographs do, never holds it
     quite still, has lips that follow the sound only loosely, and sometimes chews or smiles. The
     same turn of the head measures more on some faces than on others, so everybody has a gain.
-    Somebody who `is_exact` turns straight to whomever they look at, and is measured truly."""
+    Somebody who `is_exact` turns straight to whomever they look at, and has `true_angles`.
+    Their gain and the noise of their eyes remain."""
 
     seat: str
     person: str
@@ -149,7 +150,7 @@ class _Actor:
         else:
             pan, tilt = SCREEN_PAN[self.seat], rng.choice([0, 15])
         pan = round((pan + rng.normal(0, reenact.PAN_NOISE_DEGREES)) / 15) * 15
-        if self.is_exact and at in PAN[self.seat]:
+        if self.is_exact and at in PAN[self.seat]:  # after the draws, so that the rest is the same
             return self.person, 0, PAN[self.seat][at]
         return self.person, int(tilt), int(np.clip(pan, -90, 90))
 
