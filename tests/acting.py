@@ -35,9 +35,9 @@ def sightings(turns, seats, heard):
         yield Sighting(time, faces, {n: face.x for n, face in faces.items()}, NO_PICTURE)
 
 
-def told(stages, name, heard, seen=(), first=()):
+def told(stages, names, heard, seen=(), first=()):
     """The messages, as they are on the wire."""
-    hello = Hello(token="", audio=AUDIO, wearer=Wearer(names=[name]), subscribe=["turn"])
+    hello = Hello(token="", audio=AUDIO, wearer=Wearer(names=names), subscribe=["turn"])
     records = merge(seen, heard, key=_time)
     return [each.model_dump(by_alias=True) for each in played(stages, hello, [*first, *records])]
 

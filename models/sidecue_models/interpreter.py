@@ -28,6 +28,7 @@ from sidecue_models.people.lips import watch
 from sidecue_models.people.players import GROUP, WEARER, label
 from sidecue_models.referent.frames import marks_of
 from sidecue_models.referent.live import LiveReferent
+from sidecue_models.referent.mentions import without_call
 from sidecue_models.referent.model import Referent
 from sidecue_models.seeing.sighting import Sighting
 from sidecue_models.seeing.sighting_buffer import SightingBuffer
@@ -188,6 +189,8 @@ class Interpreter:
     ) -> Assessment | None:
         if not (self._cue and self._context):
             return None
+        if not self.names.forms:  # the models take any name for another's, but it may be theirs
+            said = replace(said, text=without_call(said.text))
         people, knows_wearer = len(self._directory.present) - 1, self._directory.wearer.is_certain
         features = {
             **self._context.features(said, turn.heard_at, people, knows_wearer),

@@ -26,7 +26,7 @@ def cues(stages):
     """For these lines after some talk between two companions. A number is seconds of silence."""
     plain = replace(stages, speakers=SpeakerModel.load(match=0.6))
 
-    def run(*lines, has_camera=True, opening=OPENING):
+    def run(*lines, has_camera=True, opening=OPENING, names=("Sam",)):
         turns, heard, now = [], [], 1.0
         for line in (*opening, 2, *lines, 2):
             if not isinstance(line, tuple):
@@ -39,7 +39,7 @@ def cues(stages):
             heard += spoken(turns[-1])
             now = end + 0.4
         seen = sightings(turns, SEATS, heard) if has_camera else ()
-        given = [each for each in told(plain, "Sam", heard, seen) if each["type"] == "cue"]
+        given = [each for each in told(plain, names, heard, seen) if each["type"] == "cue"]
         if opening and not has_camera:  # either voice may be the wearer's, and the other reply
             given = [cue for cue in given if cue["end"] > turns[len(opening)].start]
         return [cue | {"turn": next(t for t in turns if t.end > cue["end"] - 0.1)} for cue in given]
@@ -105,6 +105,14 @@ def test_a_call_by_name_cues_even_as_a_sessions_first_words(cues, text, has_came
 def test_a_name_alone_is_a_call_and_not_a_question(cues, text, kind):
     [cue] = cues(("right", "wearer", text))
     assert (cue["kind"], "asked a question" in cue["reasons"]) == (kind, kind == "question")
+
+
+@pytest.mark.parametrize("text", ["Ana, did you get a seat?", "Ana, are you hungry?"])
+@pytest.mark.parametrize(
+    ("names", "to", "count"), [((), "wearer", 1), ((), "left", 0), (("Sam",), "wearer", 0)]
+)
+def test_a_name_may_be_the_wearers_unless_they_have_set_another(cues, text, names, to, count):
+    assert len(cues(("right", to, text), names=names)) == count
 
 
 @pytest.mark.parametrize("has_camera", [True, False])

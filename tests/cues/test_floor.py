@@ -26,7 +26,7 @@ def test_everyday_talk(stages, has_camera, precision, recall):
         own = next(turn for turn in turns if turn.speaker == "wearer")
         seen = sightings(turns, seats, heard) if has_camera else ()
         first = () if has_camera else [trace.Enrolled(own.start, own.end)]
-        scenes.append((turns, told(stages, *trace.read_header(path).names, heard, seen, first)))
+        scenes.append((turns, told(stages, trace.read_header(path).names, heard, seen, first)))
     figures = score(scenes)
     assert figures["questions"] >= 30
     assert figures["precision"] >= precision

@@ -13,7 +13,7 @@ from sidecue_models.referent.classifier import Classifier
 from sidecue_models.referent.exported import ExportedBackbone
 from sidecue_models.referent.frames import FRAME_SIZE
 from sidecue_models.referent.history import CachedHistory
-from sidecue_models.referent.mentions import called_name
+from sidecue_models.referent.mentions import called_name, without_call
 from sidecue_models.referent.model import Referent
 from sidecue_models.referent.prompt import SYSTEM, Line
 from sidecue_models.referent.resolver import ReferentResolver
@@ -169,6 +169,22 @@ def test_a_new_name_goes_to_the_player_who_is_called(referent):
 )
 def test_only_a_call_is_taken_for_a_name(text, name):
     assert called_name(text) == name
+
+
+@pytest.mark.parametrize(
+    ("text", "rest"),
+    [
+        ("Ben, pass the salt.", "Pass the salt."),
+        ("Are you coming, Zoë?", "Are you coming?"),
+        ("So, Ben, what now?", "So, what now?"),
+        ("That is all. Ben, are you ready?", "That is all. Are you ready?"),
+        ("Ben,", "Ben,"),
+        ("I gave it to Ben.", "I gave it to Ben."),
+        ("Actually, you are right.", "Actually, you are right."),
+    ],
+)
+def test_a_turn_can_be_read_without_its_call(text, rest):
+    assert without_call(text) == rest
 
 
 def test_cached_answers_equal_the_same_lines_read_afresh(referent):

@@ -1,6 +1,7 @@
 """How a turn's words point at people: names, calls and pronouns."""
 
 import re
+from collections.abc import Iterator
 
 from sidecue_models.referent.prompt import MASK, Query
 
@@ -40,10 +41,25 @@ def name_query(text: str, name: str) -> Query:
 
 def called_name(text: str) -> str | None:
     """A name by which the speaker calls somebody whom it does not yet stand for."""
+    # Any word that opens a sentence has a capital, so that one needs more proof.
+    proven = (word for word in _calls(text) if word.start() > 0 or YOU.search(text))
+    return next((word[0] for word in proven), None)
+
+
+def without_call(text: str) -> str:
+    """As it would be said without the first word that may be a call by name."""
+    if not (word := next(_calls(text), None)):
+        return text
+    before, after = text[: word.start()].rstrip(", "), text[word.end() :]
+    if before and before[-1] not in ".?!":
+        return before + after
+    after = after.lstrip(",.?! ")
+    return f"{before} {after[:1].upper()}{after[1:]}".strip() or text
+
+
+def _calls(text: str) -> Iterator[re.Match[str]]:
     for word in re.finditer(r"\b[^\W\d_]{2,20}\b", text):
         is_name = word[0].istitle() and not _NO_NAMES.fullmatch(word[0])
-        # Any word that opens a sentence has a capital, so that one needs more proof.
-        has_proof = word.start() > 0 or (text.startswith(",", word.end()) and YOU.search(text))
-        if is_name and has_proof and is_call(text, *word.span()):
-            return word[0]
-    return None
+        is_set_off = word.start() > 0 or text.startswith(",", word.end())
+        if is_name and is_set_off and is_call(text, *word.span()):
+            yield word
