@@ -8,7 +8,7 @@ It plays their traces through the live identity and cue code, at batch pace.
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from benchmarks.intervals import interval
@@ -27,14 +27,19 @@ LONG_TURN_SECONDS = 3
 ANSWER_SECONDS = 1.5  # a wearer who begins to speak so soon after a question has noticed it
 ALONE = {"is_saved": True, "is_pair": True, "is_silent": True}
 ENROLLED = {"The same, no camera, enrolled": {"fps": 0, "is_enrolled": True}}
-NO_CAMERA = {
+NAMELESS = {
+    "With a camera, and no name set": {"is_filmed": True, "has_name": False},
+    "No camera, enrolled, and no name set": {"fps": 0, "is_enrolled": True, "has_name": False},
+}
+OTHER_WAYS = {
     **ENROLLED,
     "No camera, a saved voice, one companion, and a wearer who says nothing": {"fps": 0, **ALONE},
+    **NAMELESS,
 }
 ROWS = {
-    "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
-    "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **NO_CAMERA},
-    "plain": {"Plain talk, name set, not enrolled": {"is_filmed": True}, **ENROLLED},
+    "everyday": {"Everyday talk, name set, not enrolled": {"is_filmed": True}, **OTHER_WAYS},
+    "varied": {"Varied talk, name set, not enrolled": {"is_filmed": True}, **OTHER_WAYS},
+    "plain": {"Plain talk, name set, not enrolled": {"is_filmed": True}, **ENROLLED, **NAMELESS},
     "unspoken": {"Dubbed talk, name set, not enrolled": {"fps": 5}, **ENROLLED},
     "meetings": {"Whole IS1008 meetings": {}},
     "dubbed-meetings": {
@@ -61,16 +66,20 @@ def counts(scene: Scene) -> list[int]:
     return [n for share, whole in pairs for n in (round((share or 0) * whole), whole)]
 
 
-def unanswered(scene: Scene) -> Scene:
-    """The same, where only those count as questions that the wearer did not answer at once."""
+def is_unanswered(turn: dict, truth: dict) -> bool:
+    replies = (each["start"] for each in truth["turns"] if each["speaker"] == "wearer")
+    return not any(turn["start"] < at < turn["end"] + ANSWER_SECONDS for at in replies)
+
+
+def has_name(turn: dict, truth: dict) -> bool:
+    return bool(truth["name"]) and truth["name"] in turn["text"]
+
+
+def cued_among(scene: Scene, is_counted: Callable[[dict, dict], bool]) -> list[int]:
+    """The questions cued and the questions, of those that pass the test."""
     truth, messages = scene
-    replies = [turn["start"] for turn in truth["turns"] if turn["speaker"] == "wearer"]
-
-    def is_answered(turn: dict) -> bool:
-        return any(turn["start"] < at < turn["end"] + ANSWER_SECONDS for at in replies)
-
-    turns = [turn | {"act": "inf"} if is_answered(turn) else turn for turn in truth["turns"]]
-    return truth | {"turns": turns}, messages
+    turns = [turn if is_counted(turn, truth) else turn | {"act": "inf"} for turn in truth["turns"]]
+    return counts((truth | {"turns": turns}, messages))[2:]
 
 
 def share(by_scene: np.ndarray) -> str:
@@ -97,7 +106,8 @@ def report(title: str, heard: list[Heard]) -> None:
     print(title, f"({sum(truth['seconds'] for truth, _ in scenes) / 60:.0f} minutes)")
     print(f"  cues that were right: {share(table[:, :2])}")
     print(f"  questions cued:       {share(table[:, 2:])}")
-    print(f"  of those unanswered:  {share(np.array([counts(unanswered(s))[2:] for s in scenes]))}")
+    for which, test in (("unanswered", is_unanswered), ("with the name", has_name)):
+        print(f"  of those {which}: {share(np.array([cued_among(s, test) for s in scenes]))}")
     print(f"  on {len(early)} long turns, the median cue led by {np.median(early or [0]):.2f} s")
     for name in ("false_cues_per_hour", "speaker_accuracy", "cue_speaker_accuracy", "delay_p50"):
         print(f"  {name}: {figures[name]}")

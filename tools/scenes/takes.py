@@ -38,6 +38,7 @@ class Take:
     kept: float = 1  # the share of the turns that are heard at all; those are given names
     is_saved: bool = False  # the wearer enrolled on another day, so they need not have spoken yet
     has_exact_heads: bool = False  # they point straight at whoever is looked at
+    has_name: bool = True  # the wearer has set it, if the scene gives them one
 
     @property
     def source(self) -> str:
@@ -92,7 +93,7 @@ class Take:
 
     @property
     def names(self) -> list[str]:
-        return [name] if (name := self.truth["name"]) else []
+        return [name] if self.has_name and (name := self.truth["name"]) else []
 
     def identifier(self, model: SpeakerModel) -> Identifier:
         """A saved voice is that of the wearer's best line. Unlike a real one, it has this room."""
